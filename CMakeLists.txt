@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL platform for CPUs" LANGUAGES C CXX)
+
+option(WEFT_BUILD_TESTS "Build the tests" ON)
+option(WEFT_BUILD_SAMPLES "Build the samples" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(GNUInstallDirs)
+include(cmake/llvm.cmake)
+
+add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections)
+add_link_options(-fuse-ld=lld -B${LLVM_TOOLS_BINARY_DIR} LINKER:--gc-sections,--as-needed)
+include_directories(${PROJECT_SOURCE_DIR})
+
+foreach(part builtins compiler scheduler runtime tools)
+  add_subdirectory(${part})
+endforeach()
+
+if(WEFT_BUILD_SAMPLES)
+  add_subdirectory(samples)
+endif()
+
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,104 @@
+// The compiler library's whole interface. It has no LLVM type, so the runtime loads LLVM only at the first build.
+// Every function is thread-safe, and reports failure in its result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "abi/launch.h"
+#include "compiler/kernel_info.h"
+#include "compiler/variant.h"
+
+namespace weft::compiler {
+
+// What one variant's code needs from the thread that runs it.
+struct KernelLayout {
+  uint32_t width = 1;
+  LaneAxis lane_axis = LaneAxis::x;
+  uint64_t fixed_scratch_bytes = 0;
+  uint64_t scratch_bytes_per_item = 0;
+  uint64_t stack_bytes = 0;  // An upper bound.
+
+  uint64_t scratch_bytes(const abi::Extent& local_size) const {
+    const uint64_t items = local_size[0] * local_size[1] * local_size[2];
+    const uint64_t row = lane_axis == LaneAxis::linear ? items : local_size[static_cast<size_t>(lane_axis)];
+    const uint64_t padded_row = (row + width - 1) / width * width;
+    return fixed_scratch_bytes + scratch_bytes_per_item * padded_row * (items / row);
+  }
+};
+
+// Loaded machine code, which stays valid for as long as this object lives.
+struct KernelCode {
+  virtual ~KernelCode() = default;
+
+  abi::KernelEntry entry = nullptr;
+  KernelLayout layout;
+  std::string remarks;  // The vectorizer's decisions, a line each.
+};
+
+struct KernelResult {
+  std::shared_ptr<const KernelCode> code;  // Null on failure.
+  std::string error;
+};
+
+enum class ProgramType : uint8_t { object, library, executable };
+
+// Immutable, but for an executable's program-scope variables, which its kernels share.
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  virtual ProgramType type() const = 0;
+  virtual std::span<const KernelInfo> kernels() const = 0;  // Empty unless an executable.
+  virtual uint64_t global_variable_bytes() const = 0;
+  virtual std::span<const std::byte> binary() const = 0;  // For CL_PROGRAM_BINARIES.
+
+  // Compiles a kernel, or takes it from the disk cache. The caller keeps the result.
+  virtual KernelResult compile_kernel(size_t index, const Variant& variant) const = 0;
+};
+
+enum class BuildStatus : uint8_t { success, invalid_options, invalid_binary, failure };
+
+struct BuildResult {
+  BuildStatus status = BuildStatus::failure;
+  std::string log;
+  std::shared_ptr<const Program> program;  // Null unless a success.
+};
+
+struct EmbeddedHeader {
+  std::string name;
+  std::string text;
+};
+
+struct CacheSettings {
+  std::string folder;  // Empty for no cache.
+  uint64_t max_bytes = 0;
+};
+
+class Compiler {
+ public:
+  // Source to an executable.
+  virtual BuildResult build(const std::string& source, const std::string& options) = 0;
+  // Source to an object.
+  virtual BuildResult compile(const std::string& source, const std::string& options,
+                              std::span<const EmbeddedHeader> headers) = 0;
+  // Objects and libraries to an executable or, with -create-library, to a library.
+  virtual BuildResult link(std::span<const std::shared_ptr<const Program>> inputs, const std::string& options) = 0;
+  // A binary to the program, of any type, that it was taken from.
+  virtual BuildResult load(std::span<const std::byte> binary) = 0;
+  // A loaded program of any type to an executable with fresh variables, as clBuildProgram does.
+  virtual BuildResult rebuild(const std::shared_ptr<const Program>& program, const std::string& options) = 0;
+
+ protected:
+  ~Compiler() = default;
+};
+
+// The library's only export. The compiler lives until the process ends, with the first caller's settings.
+using OpenCompiler = Compiler*(const CacheSettings* cache);
+inline constexpr const char* kOpenCompilerSymbol = "weft_open_compiler";
+
+}  // namespace weft::compiler

@@ -1,0 +1,30 @@
+// From a program's portable IR to one variant of one kernel, ready for the code generator.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+#include "compiler/compiler.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace weft::compiler {
+
+// The abi::KernelEntry in a lowered module is named this, followed by the kernel's name.
+inline constexpr const char* kEntryPrefix = "weft.";
+
+struct LoweredKernel {
+  KernelLayout layout;  // Its stack_bytes counts only what the IR allocates, not the code generator's spills.
+  std::string remarks;
+};
+
+// Needs: normalised IR (see ir_contract.h), fully read, in which program-scope variables are declarations.
+// Leaves: the entry, as the only exported symbol.
+llvm::Expected<LoweredKernel> lower_kernel(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
+                                           llvm::TargetMachine& target);
+
+}  // namespace weft::compiler

@@ -1,0 +1,44 @@
+// Facts about a launch that a kernel's code may rely on. A variant is the compiler's input, the key under which its
+// output is kept, and the guard that a launch must satisfy.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+#include "abi/isa.h"
+#include "abi/launch.h"
+
+namespace weft::compiler {
+
+// Which work-items share a vector: neighbours along one dimension, or consecutive linear local ids. Every choice is
+// right for every local size, except that a kernel with sub-groups needs `linear`, or `x` where its rows are a whole
+// number of sub-groups or there is only one row.
+enum class LaneAxis : uint8_t { x, y, z, linear };
+
+// The bits of a scalar value or a sampler, or the format of an image.
+struct KnownArgument {
+  uint32_t index = 0;
+  uint64_t bits = 0;
+
+  auto operator<=>(const KnownArgument&) const = default;
+};
+
+inline constexpr uint32_t kMaxWidth = 64;
+
+struct Variant {
+  abi::Isa isa = abi::Isa::sse41;
+  uint32_t width = 0;  // Work-items side by side: a power of two, or 0 for the compiler's choice.
+  LaneAxis lane_axis = LaneAxis::x;
+  // Global ids, global sizes and the byte size of all memory that the kernel can reach are under 2^31.
+  bool compact = false;
+  // No two pointer arguments reach the same byte.
+  bool disjoint_buffers = false;
+  // The local size of every group, in each dimension where it is not 0.
+  abi::Extent local_size{};
+  std::vector<KnownArgument> known_arguments;
+
+  auto operator<=>(const Variant&) const = default;
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,3 @@
+find_package(GTest REQUIRED)
+find_package(OpenCL REQUIRED)
+include(GoogleTest)
