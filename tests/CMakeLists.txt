@@ -1,3 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(OpenCL REQUIRED)
 include(GoogleTest)
+
+add_subdirectory(harness)
