@@ -1,3 +1,44 @@
 # Everything that works on IR. The compiler library and weft-opt both link it.
 add_library(weft_passes STATIC pipeline.cpp)
 target_link_libraries(weft_passes PUBLIC weft_llvm)
+
+# The rest of the compiler, from source to loaded code.
+add_library(
+  weft_compiler_core STATIC
+  frontend/checks.cpp
+  frontend/clang_arguments.cpp
+  frontend/defined_operations.cpp
+  frontend/describe.cpp
+  frontend/frontend.cpp
+  frontend/included_files.cpp
+  frontend/limits.cpp
+  frontend/normalise.cpp
+  frontend/opaque_types.cpp
+  frontend/options.cpp
+  frontend/printf_calls.cpp
+  frontend/references.cpp
+  frontend/run_clang.cpp
+  jit/compiler_thread.cpp
+  jit/diagnostics.cpp
+  jit/loader.cpp
+  jit/object_code.cpp
+  jit/printf.cpp
+  jit/target.cpp
+  program/binary.cpp
+  program/builder.cpp
+  program/disk_cache.cpp
+  program/modules.cpp
+  program/program.cpp)
+target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)
+
+set(opencl_base_header ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)
+set_source_files_properties(
+  frontend/clang_arguments.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_OPENCL_BASE_HEADER="${opencl_base_header}"
+                                          OBJECT_DEPENDS ${opencl_base_header})
+
+# The build id keys the disk cache. library_entry.cpp says why operator new is wrapped.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/program/exports.map)
+add_library(weft-compiler MODULE program/library_entry.cpp)
+target_link_libraries(weft-compiler PRIVATE weft_compiler_core)
+target_link_options(weft-compiler PRIVATE LINKER:--version-script=${exports},--build-id,--wrap=_Znwm,-z,nodelete)
+set_target_properties(weft-compiler PROPERTIES LINK_DEPENDS ${exports})

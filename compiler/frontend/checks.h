@@ -1,0 +1,20 @@
+// Finds what Clang accepts and Weft cannot run, so that the build fails and not a later launch.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace weft::compiler {
+
+// Refuses recursion, undefined functions and variables, inline assembly, calls through pointers and arrays of
+// variable size. The message has a line for each.
+llvm::Error check_program(llvm::Module& module);
+
+// A line for the build log, at the function's definition.
+llvm::Error error_at(const llvm::Function& function, const llvm::Twine& message);
+
+}  // namespace weft::compiler

@@ -1,0 +1,94 @@
+#include "compiler/frontend/clang_arguments.h"
+
+#include <array>
+
+#include "abi/capabilities.h"
+#include "compiler/frontend/limits.h"
+
+asm(R"(
+  .pushsection .rodata
+  .hidden weft_opencl_base_header
+weft_opencl_base_header:
+  .incbin ")" WEFT_OPENCL_BASE_HEADER R"("
+  .byte 0
+  .popsection
+)");
+extern "C" const char weft_opencl_base_header[];
+
+namespace weft::compiler {
+namespace {
+
+constexpr const char* kPreludePath = "/<weft>/prelude.h";
+
+// Clang declares built-in functions itself as they are named, which is 100 times as fast as reading opencl-c.h.
+constexpr const char* kPrelude = R"(#pragma clang system_header
+#include "opencl-c-base.h"
+)";
+
+constexpr auto kFixedArguments = std::to_array<const char*>({
+    "-triple=spir64-unknown-unknown",
+    "-fdeclare-opencl-builtins",
+    "-cl-kernel-arg-info",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    // No pass runs. At -O0, Clang would leave out the bodies of `inline` functions.
+    "-O2",
+    "-no-enable-noundef-analysis",
+    "-discard-value-names",
+    "-dwarf-version=5",
+    "-fdebug-compilation-dir=.",
+    "-ferror-limit",
+    "20",
+    "-fcaret-diagnostics-max-lines=4",
+    "-D__OPENCL_VERSION__=300",
+    // Other platforms' compilers only warn of these, and applications rely on it.
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+    "-Wno-error=return-mismatch",
+    // A length that counts the final zero, a string in Latin-1, and a warning that only another compiler has.
+    "-Wno-null-character",
+    "-Wno-invalid-source-encoding",
+    "-Wno-unknown-warning-option",
+});
+
+// Clang defines macros only for the names that it knows, and for some only in later versions of the language.
+void add_capabilities(const BuildOptions& options, std::vector<std::string>& arguments) {
+  std::string supported = "-cl-ext=-all";
+  for (const abi::Capability& extension : abi::kExtensions) {
+    supported.append(",+").append(extension.name);
+    arguments.push_back(std::string("-D").append(extension.name));
+  }
+  for (const abi::Capability& feature : abi::kLanguageFeatures) {
+    supported.append(",+").append(feature.name);
+    if (options.language == "CL3.0") arguments.push_back(std::string("-D").append(feature.name));
+  }
+  arguments.push_back(supported);
+}
+
+}  // namespace
+
+std::span<const StandardHeader> standard_headers() {
+  static const std::array<StandardHeader, 2> kHeaders = {{
+      {kPreludePath, kPrelude},
+      {"/<weft>/opencl-c-base.h", weft_opencl_base_header},
+  }};
+  return kHeaders;
+}
+
+std::vector<std::string> clang_arguments(const BuildOptions& options) {
+  std::vector<std::string> arguments(kFixedArguments.begin(), kFixedArguments.end());
+  arguments.push_back("-cl-std=" + options.language);
+  arguments.insert(arguments.end(), {"-fbracket-depth", std::to_string(kMaxBracketDepth)});
+  arguments.emplace_back(options.debug_info ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
+  if (!options.strict_aliasing) arguments.emplace_back("-relaxed-aliasing");
+  if (!options.optimise) arguments.emplace_back("-disable-lifetime-markers");
+  add_capabilities(options, arguments);
+
+  arguments.insert(arguments.end(), {"-include", kPreludePath, "-I", kEmbeddedFolder.drop_back().str()});
+  arguments.insert(arguments.end(), options.clang_arguments.begin(), options.clang_arguments.end());
+  arguments.insert(arguments.end(), {"-I", ".", "-x", "cl", (kEmbeddedFolder + kSourceName).str()});
+  return arguments;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,87 @@
+#include "compiler/frontend/defined_operations.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace weft::compiler {
+namespace {
+
+using llvm::Instruction;
+
+// Clang folds 1 / 0 and (int)1e30f to poison as it goes.
+void replace_poison(Instruction& instruction) {
+  // Here poison marks the elements that are not used.
+  if (llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::InsertValueInst>(instruction)) return;
+  for (llvm::Use& operand : instruction.operands()) {
+    auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+    if (!constant || !(llvm::isa<llvm::UndefValue>(constant) || constant->containsUndefOrPoisonElement())) continue;
+    llvm::Type* type = constant->getType();
+    operand = llvm::isa<llvm::UndefValue>(constant)
+                  ? llvm::Constant::getNullValue(type)
+                  : llvm::Constant::replaceUndefsWith(constant, llvm::Constant::getNullValue(type->getScalarType()));
+  }
+}
+
+void guard_divisor(Instruction& division) {
+  llvm::IRBuilder<> builder(&division);
+  llvm::Value* divisor = division.getOperand(1);
+  if (!llvm::isa<llvm::Constant>(divisor)) divisor = builder.CreateFreeze(divisor);
+  const auto number = [&](int value) { return llvm::ConstantInt::getSigned(division.getType(), value); };
+
+  // The least integer over -1 traps too. Over 1 it has the same remainder, and the quotient is negated below.
+  const bool is_signed = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+  llvm::Value* may_trap = is_signed ? builder.CreateICmpULT(builder.CreateAdd(divisor, number(1)), number(2))
+                                    : builder.CreateICmpEQ(divisor, number(0));
+  division.setOperand(1, builder.CreateSelect(may_trap, number(1), divisor));
+  if (division.getOpcode() != Instruction::SDiv || division.getOperand(1) == divisor) return;
+
+  llvm::Value* quotient = builder.Insert(division.clone());
+  llvm::Value* negated = builder.CreateNeg(division.getOperand(0));
+  division.replaceAllUsesWith(builder.CreateSelect(builder.CreateICmpEQ(divisor, number(-1)), negated, quotient));
+  division.eraseFromParent();
+}
+
+void freeze_result(Instruction& conversion) {
+  auto* frozen = new llvm::FreezeInst(&conversion, "", std::next(conversion.getIterator()));
+  frozen->setDebugLoc(conversion.getDebugLoc());
+  conversion.replaceUsesWithIf(frozen, [&](const llvm::Use& use) { return use.getUser() != frozen; });
+}
+
+// A function that ends without `return` gives what its result variable holds, so that starts as zero.
+void initialise_result(llvm::ReturnInst& exit) {
+  auto* load = llvm::dyn_cast_or_null<llvm::LoadInst>(exit.getReturnValue());
+  auto* result = load ? llvm::dyn_cast<llvm::AllocaInst>(load->getPointerOperand()) : nullptr;
+  if (!result) return;
+  llvm::BasicBlock& entry = exit.getFunction()->getEntryBlock();
+  if (result->getParent() != &entry || !result->comesBefore(&*entry.getFirstNonPHIOrDbgOrAlloca())) return;
+  llvm::IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+  builder.CreateAlignedStore(llvm::Constant::getNullValue(load->getType()), result, load->getAlign());
+}
+
+// A trap would end the host's process, and empty assembly only holds back other compilers' optimisers.
+bool is_left_out(const llvm::CallInst& call) {
+  if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand()))
+    return assembly->getAsmString().trim().empty() && call.use_empty();
+  return call.getIntrinsicID() == llvm::Intrinsic::trap || call.getIntrinsicID() == llvm::Intrinsic::debugtrap;
+}
+
+}  // namespace
+
+void define_operations(llvm::Function& function) {
+  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    replace_poison(instruction);
+    if (instruction.isIntDivRem()) {
+      guard_divisor(instruction);
+    } else if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
+      freeze_result(instruction);
+    } else if (auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) {
+      initialise_result(*exit);
+    } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && is_left_out(*call)) {
+      call->eraseFromParent();
+    }
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,45 @@
+#include "compiler/frontend/frontend.h"
+
+#include "compiler/frontend/checks.h"
+#include "compiler/frontend/describe.h"
+#include "compiler/frontend/normalise.h"
+#include "compiler/frontend/references.h"
+#include "compiler/frontend/run_clang.h"
+#include "compiler/ir_contract.h"
+
+namespace weft::compiler {
+
+Translation translate_source(llvm::LLVMContext& context, llvm::StringRef source, const BuildOptions& options,
+                             std::span<const EmbeddedHeader> headers) {
+  Translation translation = run_clang(context, source, options, headers);
+  if (translation.module) normalise(*translation.module, options);
+  return translation;
+}
+
+llvm::Expected<ExecutableInfo> finish_executable(llvm::Module& module) {
+  std::vector<llvm::Function*> kernels;
+  for (llvm::Function& function : module)
+    if (function.hasFnAttribute(kKernelAttribute)) kernels.push_back(&function);
+
+  ExecutableInfo info;
+  std::vector<llvm::GlobalValue*> roots(kernels.begin(), kernels.end());
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (!is_writable_variable(variable) || variable.isDeclaration()) continue;
+    roots.push_back(&variable);
+    info.global_variable_bytes += module.getDataLayout().getTypeAllocSize(variable.getValueType());
+  }
+
+  References references;
+  keep_only(module, references.reached_from(roots));
+  if (auto error = check_program(module)) return error;
+
+  KernelDescriber describer(references);
+  for (llvm::Function* kernel : kernels) {
+    auto description = describer.describe(*kernel);
+    if (!description) return description.takeError();
+    info.kernels.push_back(std::move(*description));
+  }
+  return info;
+}
+
+}  // namespace weft::compiler

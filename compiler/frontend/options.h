@@ -1,0 +1,35 @@
+// Build options: from the string that an application passes to what the front end needs of it.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace weft::compiler {
+
+struct BuildOptions {
+  std::vector<std::string> clang_arguments;  // Macros, include folders, warnings and math options.
+  std::string language = "CL1.2";
+  bool debug_info = false;
+  bool optimise = true;
+  bool strict_aliasing = false;
+  bool relaxed_math = false;
+  bool flush_denormals = false;
+};
+
+struct LinkOptions {
+  bool create_library = false;
+};
+
+// Splits at white space, and removes the quotes that group words, much as a shell does. Character literals and
+// escaped string literals stay as C reads them:
+//
+//   -I "a b" -DC='x' -DS=\"y z\"   =>   -I | a b | -DC='x' | -DS="y z"
+llvm::Expected<std::vector<std::string>> split_options(llvm::StringRef text);
+
+llvm::Expected<BuildOptions> parse_build_options(llvm::StringRef text);
+llvm::Expected<LinkOptions> parse_link_options(llvm::StringRef text);
+
+}  // namespace weft::compiler

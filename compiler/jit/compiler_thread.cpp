@@ -1,0 +1,147 @@
+#include "compiler/jit/compiler_thread.h"
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cfenv>
+#include <clocale>
+#include <condition_variable>
+#include <csignal>
+#include <cstdio>
+#include <mutex>
+#include <thread>
+
+#include "compiler/frontend/limits.h"
+
+namespace weft::compiler {
+namespace {
+
+// Counts the running jobs. Each has a large stack, so there are no more of them than can make progress.
+struct Gate {
+  std::mutex mutex;
+  std::condition_variable changed;
+  unsigned running = 0;
+  unsigned waiting_forks = 0;
+  const unsigned limit = std::max(4U, std::thread::hardware_concurrency());
+};
+
+Gate* gate = nullptr;
+
+struct Job {
+  llvm::function_ref<llvm::Error()> body;
+  llvm::Error result = llvm::Error::success();
+  bool is_over = false;
+  bool is_abandoned = false;
+  std::array<char, 512> abandon_reason{};  // Written when there may be no memory left.
+};
+
+thread_local Job* current_job = nullptr;
+
+void end_job(Job& job) {
+  const std::scoped_lock lock(gate->mutex);
+  job.is_over = true;
+  --gate->running;
+  gate->changed.notify_all();
+}
+
+void before_fork() {
+  std::unique_lock lock(gate->mutex);
+  ++gate->waiting_forks;
+  gate->changed.wait(lock, [] { return gate->running == 0; });
+  lock.release();
+}
+
+void after_fork_in_parent() {
+  --gate->waiting_forks;
+  gate->changed.notify_all();
+  gate->mutex.unlock();
+}
+
+// The threads that were waiting at the old gate do not exist here.
+void after_fork_in_child() { new (gate) Gate; }
+
+void prepare_process() {
+  gate = new Gate;
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  llvm::install_fatal_error_handler([](void*, const char* reason, bool) { abandon_compile(reason); });
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) {
+    abandon_compile(kOutOfMemory);
+    throw std::bad_alloc();
+  });
+  // Otherwise reading bitcode runs the verifier, and prints what it finds.
+  llvm::cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info")->addOccurrence(0, "", "true");
+}
+
+void* thread_main(void* argument) {
+  Job& job = *static_cast<Job*>(argument);
+  current_job = &job;
+  pthread_setname_np(pthread_self(), "weft-compiler");
+  std::fesetenv(FE_DFL_ENV);
+  uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
+  try {
+    job.result = job.body();
+  } catch (const std::exception& exception) {
+    abandon_compile(exception.what());
+  }
+  current_job = nullptr;
+  end_job(job);
+  return nullptr;
+}
+
+int start_thread(Job& job) {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP}) sigdelset(&blocked, fault);
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kCompilerStackBytes);
+  pthread_attr_setsigmask_np(&attributes, &blocked);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, thread_main, &job);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
+std::unique_lock<std::mutex> lock_gate() {
+  static std::once_flag prepared;
+  std::call_once(prepared, prepare_process);
+  return std::unique_lock(gate->mutex);
+}
+
+}  // namespace
+
+llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job) {
+  Job state{job};
+  auto lock = lock_gate();
+  gate->changed.wait(lock, [] { return gate->running < gate->limit && gate->waiting_forks == 0; });
+  if (const int error = start_thread(state))
+    return llvm::createStringError("cannot start a compiler thread: " + std::generic_category().message(error));
+  ++gate->running;
+  gate->changed.wait(lock, [&] { return state.is_over; });
+
+  if (state.is_abandoned)
+    return llvm::createStringError(llvm::Twine("the compiler stopped: ") + state.abandon_reason.data());
+  return std::move(state.result);
+}
+
+void run_between_forks(llvm::function_ref<void()> step) {
+  const auto lock = lock_gate();
+  step();
+}
+
+void abandon_compile(const char* reason) {
+  Job* job = current_job;
+  if (!job) return;
+  std::snprintf(job->abandon_reason.data(), job->abandon_reason.size(), "%s", reason);
+  job->is_abandoned = true;
+  end_job(*job);
+  while (true) pause();
+}
+
+}  // namespace weft::compiler

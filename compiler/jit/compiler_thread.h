@@ -1,0 +1,20 @@
+// All work in Clang and LLVM runs on threads of our own, which have a large stack, the default floating-point state
+// and the C locale, and take no signals. An error that LLVM cannot return from fails the job and not the process.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/Error.h>
+
+namespace weft::compiler {
+
+// Waits for the job. Several run at once. `fork` waits for those that are running, so a child can compile too.
+llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job);
+
+// Runs a short step that takes LLVM's locks on the calling thread, at a time when no thread is in `fork`.
+void run_between_forks(llvm::function_ref<void()> step);
+
+// On a compiler thread, fails its job and parks the thread for good, with all that it holds. Elsewhere it returns.
+void abandon_compile(const char* reason);
+inline constexpr const char* kOutOfMemory = "out of memory";
+
+}  // namespace weft::compiler

@@ -1,0 +1,163 @@
+#include "compiler/program/builder.h"
+
+#include <llvm/Linker/Linker.h>
+
+#include "compiler/frontend/frontend.h"
+#include "compiler/frontend/references.h"
+#include "compiler/jit/compiler_thread.h"
+#include "compiler/jit/diagnostics.h"
+#include "compiler/program/binary.h"
+#include "compiler/program/fields.h"
+#include "compiler/program/modules.h"
+
+namespace weft::compiler {
+namespace {
+
+using Programs = std::span<const std::shared_ptr<const Program>>;
+
+// What a build or link leaves.
+struct Output {
+  std::string log;
+  std::string binary;  // Empty on failure.
+};
+
+llvm::StringRef as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string log_line(llvm::Error error) { return "error: " + llvm::toString(std::move(error)) + "\n"; }
+
+BuildResult refusal(BuildStatus status, llvm::Error error) { return {status, log_line(std::move(error)), nullptr}; }
+
+void package(llvm::Module& module, ProgramType type, Output& output) {
+  ExecutableInfo info;
+  if (type == ProgramType::executable) {
+    if (auto error = finish_executable(module).moveInto(info)) {
+      output.log += llvm::toString(std::move(error));
+      return;
+    }
+  }
+  output.binary = write_binary({type, std::move(info.kernels), info.global_variable_bytes, write_bitcode(module)});
+}
+
+// The included files are known only after a build, so they are in the entry and not in its key.
+std::optional<Output> find_output(const DiskCache& cache, llvm::StringRef key) {
+  const auto entry = cache.find(key);
+  if (!entry) return std::nullopt;
+  Output output;
+  IncludedFiles files;
+  FieldReader reader(*entry);
+  reader.fields(output.log, output.binary);
+  while (!reader.at_end()) {
+    std::string path;
+    reader.fields(path);
+    reader.fields(files[path]);
+  }
+  return are_unchanged(files) ? std::optional(std::move(output)) : std::nullopt;
+}
+
+void store_output(const DiskCache& cache, llvm::StringRef key, const Output& output, const IncludedFiles& files) {
+  FieldWriter entry;
+  entry.fields(output.log, output.binary);
+  for (const auto& [path, hash] : files) entry.fields(path, hash);
+  cache.store(key, entry.bytes());
+}
+
+// LLVM's linker would refuse these too, but under our names for them.
+llvm::Error check_definitions(const llvm::Module& linked, const llvm::Module& added) {
+  const auto is_strong = [](const llvm::GlobalValue* value) {
+    return value && !value->isDeclaration() && value->hasExternalLinkage();
+  };
+  for (const llvm::GlobalValue& value : added.global_values())
+    if (is_strong(&value) && is_strong(linked.getNamedValue(value.getName())))
+      return llvm::createStringError("'" + source_name(value) + "' is defined more than once");
+  return llvm::Error::success();
+}
+
+llvm::Error link_programs(Programs inputs, ProgramType type, Output& output) {
+  llvm::LLVMContext context;
+  const Diagnostics& diagnostics = collect_diagnostics(context);
+  std::unique_ptr<llvm::Module> linked;
+  for (const auto& input : inputs) {
+    if (input->type() == ProgramType::executable) return llvm::createStringError("an executable cannot be linked");
+    auto module = read_whole_module(context, llvm::cantFail(read_binary(as_text(input->binary()))).bitcode);
+    if (!module) return module.takeError();
+    if (!linked) {
+      linked = std::move(*module);
+      continue;
+    }
+    if (auto error = check_definitions(*linked, **module)) return error;
+    if (llvm::Linker::linkModules(*linked, std::move(*module))) return llvm::createStringError(diagnostics.errors);
+  }
+  if (!linked) return llvm::createStringError("there is nothing to link");
+  package(*linked, type, output);
+  return llvm::Error::success();
+}
+
+BuildResult run_build(const ProgramSettings& settings, llvm::function_ref<llvm::Error(Output&)> step) {
+  Output output;
+  if (auto error = run_on_compiler_thread([&] { return step(output); }))
+    return {BuildStatus::failure, output.log + log_line(std::move(error)), nullptr};
+  if (output.binary.empty()) return {BuildStatus::failure, output.log, nullptr};
+  return {BuildStatus::success, output.log, llvm::cantFail(open_program(std::move(output.binary), settings))};
+}
+
+}  // namespace
+
+ProgramBuilder::ProgramBuilder(const CacheSettings& cache, const std::string& dump_folder)
+    : settings_{DiskCache(dump_folder.empty() ? cache : CacheSettings()), dump_folder} {}
+
+BuildResult ProgramBuilder::build(const std::string& source, const std::string& options) {
+  return from_source(ProgramType::executable, source, options, {});
+}
+
+BuildResult ProgramBuilder::compile(const std::string& source, const std::string& options,
+                                    std::span<const EmbeddedHeader> headers) {
+  return from_source(ProgramType::object, source, options, headers);
+}
+
+BuildResult ProgramBuilder::from_source(ProgramType type, const std::string& source, const std::string& options,
+                                        std::span<const EmbeddedHeader> headers) {
+  auto parsed = parse_build_options(options);
+  if (!parsed) return refusal(BuildStatus::invalid_options, parsed.takeError());
+
+  return run_build(settings_, [&](Output& output) {
+    FieldWriter key;
+    key.fields("source", type, checksum(source), options);
+    for (const EmbeddedHeader& header : headers) key.fields(header.name, checksum(header.text));
+    if (auto cached = find_output(settings_.cache, key.bytes())) {
+      output = std::move(*cached);
+      return llvm::Error::success();
+    }
+
+    llvm::LLVMContext context;
+    collect_diagnostics(context);
+    Translation translation = translate_source(context, source, *parsed, headers);
+    output.log = std::move(translation.log);
+    if (translation.module) package(*translation.module, type, output);
+    if (!output.binary.empty() && !translation.reads_clock)
+      store_output(settings_.cache, key.bytes(), output, translation.included_files);
+    return llvm::Error::success();
+  });
+}
+
+BuildResult ProgramBuilder::link(Programs inputs, const std::string& options) {
+  auto parsed = parse_link_options(options);
+  if (!parsed) return refusal(BuildStatus::invalid_options, parsed.takeError());
+  const ProgramType type = parsed->create_library ? ProgramType::library : ProgramType::executable;
+  return run_build(settings_, [&](Output& output) { return link_programs(inputs, type, output); });
+}
+
+BuildResult ProgramBuilder::load(std::span<const std::byte> binary) {
+  auto program = open_program(as_text(binary).str(), settings_);
+  if (!program) return refusal(BuildStatus::invalid_binary, program.takeError());
+  return {BuildStatus::success, "", std::move(*program)};
+}
+
+BuildResult ProgramBuilder::rebuild(const std::shared_ptr<const Program>& program, const std::string& options) {
+  if (auto error = parse_build_options(options).takeError())
+    return refusal(BuildStatus::invalid_options, std::move(error));
+  return program->type() == ProgramType::executable ? load(program->binary()) : link({&program, 1}, "");
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,98 @@
+#include "compiler/program/disk_cache.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CachePruning.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <span>
+
+#include "compiler/program/binary.h"
+
+// The linker's name for the start of the file that this code is in.
+extern "C" __attribute__((visibility("hidden"))) const Elf64_Ehdr kElfHeader asm("__ehdr_start");
+
+namespace weft::compiler {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+// llvm::pruneCache touches only files with this prefix.
+constexpr llvm::StringLiteral kFilePrefix = "llvmcache-";
+constexpr uint64_t kPrunesPerFill = 16;
+constexpr uint64_t kBlockBytes = 4096;
+
+// The library's notes, among which is the build id that the linker hashed from all its code.
+std::string build_notes() {
+  const auto* image = reinterpret_cast<const char*>(&kElfHeader);
+  std::string notes;
+  for (const Elf64_Phdr& segment :
+       std::span(reinterpret_cast<const Elf64_Phdr*>(image + kElfHeader.e_phoff), kElfHeader.e_phnum))
+    if (segment.p_type == PT_NOTE) notes.append(image + segment.p_offset, segment.p_filesz);
+  return notes;
+}
+
+// Ties the value to its file, so that one under the wrong name counts as damaged.
+std::string seal(llvm::StringRef name, llvm::StringRef value) { return name.str() + checksum(value); }
+
+// LLVM's temporary files would install signal handlers.
+void write_atomically(const std::string& path, llvm::StringRef head, llvm::StringRef body) {
+  std::string temporary = path + "-XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) return;
+  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
+  file << head << body;
+  file.close();
+  if (file.has_error() || fs::rename(temporary, path)) unlink(temporary.c_str());
+  file.clear_error();
+}
+
+}  // namespace
+
+DiskCache::DiskCache(CacheSettings settings) : settings_(std::move(settings)), build_id_(build_notes()) {}
+
+std::optional<std::string> DiskCache::find(llvm::StringRef key) const {
+  if (settings_.folder.empty()) return std::nullopt;
+  const std::string name = name_of(key);
+  // Read, not mapped: another process may truncate the file.
+  const auto file = llvm::MemoryBuffer::getFile(path_of(name), /*IsText=*/false, /*RequiresNullTerminator=*/true,
+                                                /*IsVolatile=*/true);
+  if (!file) return std::nullopt;
+  const llvm::StringRef value = (*file)->getBuffer().substr(seal(name, "").size());
+  if (!(*file)->getBuffer().starts_with(seal(name, value))) return std::nullopt;
+  return value.str();
+}
+
+void DiskCache::store(llvm::StringRef key, llvm::StringRef value) const {
+  if (settings_.folder.empty() || value.size() >= settings_.max_bytes) return;
+  if (fs::create_directories(settings_.folder, /*IgnoreExisting=*/true, fs::owner_all)) return;
+  const std::string name = name_of(key);
+  write_atomically(path_of(name), seal(name, value), value);
+  prune(name, value.size() + kBlockBytes);
+}
+
+std::string DiskCache::name_of(llvm::StringRef key) const { return checksum(build_id_ + checksum(key)); }
+
+std::string DiskCache::path_of(llvm::StringRef name) const {
+  return (settings_.folder + "/" + kFilePrefix + llvm::toHex(name, /*LowerCase=*/true)).str();
+}
+
+// Pruning reads the whole folder, so it is done only as often as a part of the limit is written. The entry's name is
+// the lot that decides, which needs no count shared between processes.
+void DiskCache::prune(llvm::StringRef name, uint64_t added_bytes) const {
+  const uint64_t part = std::max<uint64_t>(settings_.max_bytes / kPrunesPerFill, 1);
+  if (llvm::support::endian::read64le(name.data()) % part >= added_bytes) return;
+
+  llvm::CachePruningPolicy policy;
+  policy.Interval = policy.Expiration = std::chrono::seconds(0);
+  policy.MaxSizeBytes = settings_.max_bytes - settings_.max_bytes / 4;
+  llvm::pruneCache(settings_.folder, policy);
+}
+
+}  // namespace weft::compiler

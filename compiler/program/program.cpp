@@ -1,0 +1,148 @@
+#include "compiler/program/program.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "compiler/jit/compiler_thread.h"
+#include "compiler/jit/loader.h"
+#include "compiler/jit/object_code.h"
+#include "compiler/jit/target.h"
+#include "compiler/pipeline.h"
+#include "compiler/program/binary.h"
+#include "compiler/program/fields.h"
+#include "compiler/program/modules.h"
+
+namespace weft::compiler {
+namespace {
+
+// The structured bindings here stop compiling when a struct gains a member, so that none is left out of the cache.
+void write_variant(FieldWriter& key, const Variant& variant) {
+  const auto& [isa, width, lane_axis, compact, disjoint_buffers, local_size, known_arguments] = variant;
+  key.fields(isa, width, lane_axis, compact, disjoint_buffers, local_size);
+  key.list(known_arguments, [](FieldWriter& stream, const KnownArgument& argument) {
+    const auto& [index, bits] = argument;
+    stream.fields(index, bits);
+  });
+}
+
+void transfer_object(auto& stream, ObjectCode& object) {
+  auto& [width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes] = object.layout;
+  stream.fields(width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, object.remarks,
+                object.bytes);
+}
+
+struct LoadedKernel final : KernelCode {
+  std::shared_ptr<const LoadedObject> object;
+};
+
+class BinaryProgram final : public Program {
+ public:
+  BinaryProgram(std::string binary, const ProgramSettings& settings)
+      : binary_(std::move(binary)), settings_(settings) {}
+
+  llvm::Error open() {
+    identity_ = checksum(binary_);
+    return read_binary(binary_).moveInto(contents_);
+  }
+
+  ProgramType type() const override { return contents_.type; }
+  std::span<const KernelInfo> kernels() const override { return contents_.kernels; }
+  uint64_t global_variable_bytes() const override { return contents_.global_variable_bytes; }
+  std::span<const std::byte> binary() const override { return std::as_bytes(std::span(binary_)); }
+
+  KernelResult compile_kernel(size_t index, const Variant& variant) const override {
+    if (index >= contents_.kernels.size()) return {nullptr, "the program has no such kernel"};
+    const KernelInfo& kernel = contents_.kernels[index];
+    KernelResult result;
+    llvm::Error error = load_variables();
+    if (!error) error = run_on_compiler_thread([&] { return load_kernel(kernel, variant).moveInto(result.code); });
+    if (error) result.error = "cannot compile the kernel '" + kernel.name + "': " + llvm::toString(std::move(error));
+    return result;
+  }
+
+ private:
+  bool shares_variables() const { return contents_.global_variable_bytes > 0; }
+
+  llvm::Expected<ObjectCode> find_or_make(const FieldWriter& key,
+                                          llvm::function_ref<llvm::Expected<ObjectCode>()> make) const {
+    ObjectCode object;
+    if (const auto entry = settings_.cache.find(key.bytes())) {
+      FieldReader reader(*entry);
+      transfer_object(reader, object);
+      return object;
+    }
+    if (auto error = make().moveInto(object)) return error;
+    FieldWriter entry;
+    transfer_object(entry, object);
+    settings_.cache.store(key.bytes(), entry.bytes());
+    return object;
+  }
+
+  llvm::Error load_variables() const {
+    if (!shares_variables()) return llvm::Error::success();
+    const std::scoped_lock lock(variables_mutex_);
+    if (variables_) return llvm::Error::success();
+
+    return run_on_compiler_thread([&]() -> llvm::Error {
+      FieldWriter key;
+      key.fields("variables", identity_);
+      auto object = find_or_make(key, [&]() -> llvm::Expected<ObjectCode> {
+        llvm::LLVMContext context;
+        auto module = read_variables_module(context, contents_.bitcode);
+        if (!module) return module.takeError();
+        return compile_data(**module);
+      });
+      if (!object) return object.takeError();
+      return load_object(object->bytes, kVariablesSymbol, nullptr).moveInto(variables_);
+    });
+  }
+
+  llvm::Expected<std::shared_ptr<const KernelCode>> load_kernel(const KernelInfo& kernel,
+                                                                const Variant& variant) const {
+    FieldWriter key;
+    key.fields("kernel", identity_, kernel.name, tuning_cpu());
+    write_variant(key, variant);
+    auto object = find_or_make(key, [&]() -> llvm::Expected<ObjectCode> {
+      llvm::LLVMContext context;
+      context.setDiscardValueNames(settings_.dump_folder.empty());
+      auto module = read_kernel_module(context, contents_.bitcode, kernel.name, shares_variables());
+      if (!module) return module.takeError();
+      return compile_variant(**module, kernel, variant, dump_path(kernel, key));
+    });
+    if (!object) return object.takeError();
+
+    auto code = std::make_shared<LoadedKernel>();
+    if (auto error = load_object(object->bytes, kEntryPrefix + kernel.name, variables_).moveInto(code->object))
+      return error;
+    code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
+    code->layout = object->layout;
+    code->remarks = std::move(object->remarks);
+    return code;
+  }
+
+  std::string dump_path(const KernelInfo& kernel, const FieldWriter& key) const {
+    if (settings_.dump_folder.empty()) return "";
+    std::string name = kernel.name.substr(0, 100);
+    std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
+    return settings_.dump_folder + "/" + name + "-" + llvm::toHex(checksum(key.bytes()).substr(0, 4), true);
+  }
+
+  const std::string binary_;
+  const ProgramSettings& settings_;
+  std::string identity_;
+  BinaryContents contents_;
+  mutable std::mutex variables_mutex_;
+  mutable std::shared_ptr<const LoadedObject> variables_;
+};
+
+}  // namespace
+
+llvm::Expected<std::shared_ptr<const Program>> open_program(std::string binary, const ProgramSettings& settings) {
+  auto program = std::make_shared<BinaryProgram>(std::move(binary), settings);
+  if (auto error = program->open()) return error;
+  return program;
+}
+
+}  // namespace weft::compiler
