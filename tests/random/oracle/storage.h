@@ -1,0 +1,62 @@
+// The interpreter's memory: one buffer or array, which refuses races, stray accesses and reads of what nobody wrote.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "tests/random/tree/tree.h"
+
+namespace weft::random {
+
+// No buffer holds more scalars than this.
+inline constexpr int64_t kMaxCells = 1 << 17;
+
+// Who makes an access, and after how many barriers.
+struct Visitor {
+  int group = 0;
+  int phase = 0;
+  int item = 0;
+};
+
+// A cell is one scalar; a vector takes several.
+class Storage {
+ public:
+  explicit Storage(const Buffer& buffer);
+  Storage(Type pointer, int64_t length, bool zeroed);
+
+  Bits read(int64_t cell, Visitor visitor);
+  void write(int64_t cell, Bits bits, Visitor visitor);
+  // Returns the old value. An update whose caller uses that value must be `alone` in its phase.
+  Bits update(int64_t cell, Update how, Bits operand, Visitor visitor, bool alone);
+
+  // Notes a pointer to `cell`, which may be just past the end.
+  void reach(int64_t cell);
+
+  // A buffer's cells, as far as they were reached.
+  std::vector<Bits> initial_contents() const;
+  std::vector<Bits> contents() const;
+
+ private:
+  // All accesses of one sort to a cell. A field is kSeveral once they differ in it.
+  struct Visits {
+    int sort;
+    Visitor visitor;
+  };
+  struct Cell {
+    std::optional<Bits> bits;
+    std::vector<Visits> visits;
+  };
+
+  std::optional<Bits> initial(int64_t cell) const;
+  Cell& visit(int64_t cell, int sort, Visitor visitor);
+
+  Type type_;
+  int64_t limit_;
+  int64_t extent_;
+  std::optional<uint64_t> seed_;
+  bool zeroed_ = false;
+  std::unordered_map<int64_t, Cell> cells_;
+};
+
+}  // namespace weft::random
