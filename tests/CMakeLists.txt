@@ -5,3 +5,4 @@ include(isa_runs.cmake)
 
 add_subdirectory(harness)
 add_subdirectory(random)
+add_subdirectory(kernels)
