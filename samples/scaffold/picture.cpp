@@ -1,0 +1,81 @@
+#include "scaffold/picture.h"
+
+#include <stb/stb_image.h>
+#include <stb/stb_image_write.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <stdexcept>
+
+namespace samples {
+namespace {
+
+constexpr int64_t kMaxPixels = int64_t{1} << 27;
+
+// A file as stb reads it. Left alone, stb takes the end of a file for endless zeros.
+struct Source {
+  std::FILE* file;
+  bool ran_out = false;
+
+  static int read(void* self, char* data, int size) {
+    auto* source = static_cast<Source*>(self);
+    const auto count = static_cast<int>(std::fread(data, 1, size, source->file));
+    // stb asks either for the rest of one pixel, or for more than it may need.
+    constexpr int kPixelBytes = 4;
+    if (count == size || (count > 0 && size > kPixelBytes)) return count;
+    source->ran_out = true;
+    // A zero run length would keep stb in its loop for ever; this one ends the row or is refused.
+    std::memset(data, 1, size);
+    return size;
+  }
+  static void skip(void* self, int count) { std::fseek(static_cast<Source*>(self)->file, count, SEEK_CUR); }
+  static int at_end(void* self) { return static_cast<Source*>(self)->ran_out ? 1 : 0; }
+};
+
+}  // namespace
+
+Picture<float> read_hdr(const std::string& path) {
+  const auto failure = [&](const std::string& cause) {
+    return std::runtime_error("cannot read '" + path + "': " + cause);
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw failure(std::strerror(errno));
+  if (stbi_is_hdr_from_file(file.get()) == 0) {
+    throw failure(std::ferror(file.get()) != 0 ? std::strerror(errno) : "it is not a Radiance .hdr picture");
+  }
+  int width = 0;
+  int height = 0;
+  if (stbi_info_from_file(file.get(), &width, &height, nullptr) == 0 || width <= 0 || height <= 0) {
+    throw failure("its header does not give the format 32-bit_rle_rgbe and a size in the form '-Y rows +X columns'");
+  }
+  if (int64_t{width} * height > kMaxPixels) throw failure("it has more than " + std::to_string(kMaxPixels) + " pixels");
+
+  Source source = {file.get()};
+  const stbi_io_callbacks callbacks = {Source::read, Source::skip, Source::at_end};
+  const std::unique_ptr<float, void (*)(void*)> channels(
+      stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, nullptr, Picture<float>::kChannels),
+      stbi_image_free);
+  if (source.ran_out) throw failure("it ends before its last pixel");
+  if (!channels) throw failure(stbi_failure_reason());
+  Picture<float> picture(width, height);
+  std::copy_n(channels.get(), picture.channels.size(), picture.channels.begin());
+  return picture;
+}
+
+void write_png(const std::string& path, const Picture<uint8_t>& picture) {
+  std::ofstream file(path, std::ios::binary);
+  const auto write = [](void* stream, void* data, int size) {
+    static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(data), size);
+  };
+  const bool encoded =
+      file && stbi_write_png_to_func(write, &file, static_cast<int>(picture.width), static_cast<int>(picture.height),
+                                     Picture<uint8_t>::kChannels, picture.channels.data(), 0) != 0;
+  if (encoded) file.close();
+  if (!encoded || !file) throw std::runtime_error("cannot write '" + path + "': " + std::strerror(errno));
+}
+
+}  // namespace samples
