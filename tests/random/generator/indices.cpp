@@ -12,8 +12,8 @@ int64_t floor_power_of_two(int64_t number) {
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(number)));
 }
 
-const Sizes& range_of(Query what, const Launch& launch, const Sizes& global) {
-  if (what == Query::global_id) return global;
+Sizes range_of(Query what, const Launch& launch) {
+  if (what == Query::global_id) return launch.global();
   return what == Query::local_id ? launch.local : launch.groups;
 }
 
@@ -38,8 +38,7 @@ Expression Generator::position(Query what, int dimension, Scalar scalar) {
 
 // A number for each work-item of the launch, for each of a group, or for each group.
 Index Generator::linear_id(Query what, Scalar scalar) {
-  const Sizes global = program_.launch.global();
-  const Sizes& sizes = range_of(what, program_.launch, global);
+  const Sizes sizes = range_of(what, program_.launch);
   if (!scope_.linear_ids.contains({what, scalar})) {
     const auto size_query = static_cast<Query>(static_cast<int>(what) + 1);
     Expression id = position(what, program_.launch.dimensions - 1, scalar);
@@ -62,7 +61,6 @@ Index Generator::simple_index(Shape shape, Scalar scalar) {
     if (shape == Shape::any || index.shape == shape) return {convert(index.value, scalar), index.high, index.shape};
   }
   const int d = dice_.percent(55) ? 0 : dice_.below(launch.dimensions);
-  const Sizes global = launch.global();
   Query what = features_.groups && dice_.percent(55) ? Query::local_id : Query::global_id;
   if (shape == Shape::uniform || dice_.percent(8)) {
     if (!features_.groups || dice_.percent(50)) {
@@ -78,7 +76,7 @@ Index Generator::simple_index(Shape shape, Scalar scalar) {
     what = Query::group_id;
   }
   if (dice_.percent(45)) return linear_id(what, scalar);
-  return {position(what, d, scalar), static_cast<int64_t>(range_of(what, launch, global)[d]) - 1,
+  return {position(what, d, scalar), static_cast<int64_t>(range_of(what, launch)[d]) - 1,
           what == Query::group_id ? Shape::uniform : Shape::any};
 }
 

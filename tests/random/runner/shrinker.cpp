@@ -1,5 +1,6 @@
 #include "tests/random/runner/shrinker.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "tests/random/oracle/undefined.h"
@@ -8,6 +9,18 @@
 
 namespace weft::random {
 namespace {
+
+bool uses(const Expression& node, size_t variable) {
+  return (node.op == Op::variable && node.immediate == variable) ||
+         std::ranges::any_of(node.operands, [&](const Expression& operand) { return uses(operand, variable); });
+}
+
+bool uses(const Block& block, size_t variable) {
+  const auto in = [&](const auto& part) { return uses(part, variable); };
+  return std::ranges::any_of(block, [&](const Statement& node) {
+    return std::ranges::any_of(node.operands, in) || std::ranges::any_of(node.blocks, in);
+  });
+}
 
 // Edits the tree in place, and undoes each edit that does not help.
 class Shrinker {
@@ -25,6 +38,7 @@ class Shrinker {
         launch();
       }
     }
+    drop_unused_arguments();
   }
 
  private:
@@ -124,6 +138,13 @@ class Shrinker {
       attempt(function.noinline, false);
       for (Variable& variable : function.variables) attempt(variable.is_restrict, false);
     }
+  }
+
+  void drop_unused_arguments() {
+    Function& kernel = test_.program.functions.back();
+    std::vector<Variable> variables = kernel.variables;
+    for (size_t i = 0; i < variables.size(); ++i) variables[i].is_parameter &= uses(kernel.body, i);
+    attempt(kernel.variables, std::move(variables));
   }
 
   Case& test_;
