@@ -27,6 +27,7 @@ struct Launch {
   //   image: the address of its Image      local pointer: its offset in `local_arguments`, as 8 bytes
   const std::byte* arguments;
   PrintfSink* printf_sink;
+  uint64_t local_argument_bytes;  // The size of `local_arguments`.
 };
 
 // The alignment of the largest type, long16.

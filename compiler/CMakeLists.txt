@@ -1,5 +1,33 @@
 # Everything that works on IR. The compiler library and weft-opt both link it.
-add_library(weft_passes STATIC pipeline.cpp)
+add_library(
+  weft_passes STATIC
+  pipeline.cpp
+  passes/alias_scopes.cpp
+  passes/barrier_regions.cpp
+  passes/contraction.cpp
+  passes/crossings.cpp
+  passes/entry.cpp
+  passes/generic_pointers.cpp
+  passes/inline_calls.cpp
+  passes/item_function.cpp
+  passes/llvm_passes.cpp
+  passes/local_memory.cpp
+  passes/private_memory.cpp
+  vectorizer/addresses.cpp
+  vectorizer/arithmetic.cpp
+  vectorizer/atomics.cpp
+  vectorizer/components.cpp
+  vectorizer/control_tree.cpp
+  vectorizer/instructions.cpp
+  vectorizer/lanes.cpp
+  vectorizer/locks.cpp
+  vectorizer/memory.cpp
+  vectorizer/shapes.cpp
+  vectorizer/strides.cpp
+  vectorizer/transpose.cpp
+  vectorizer/wide_masks.cpp
+  vectorizer/widen.cpp
+  vectorizer/width.cpp)
 target_link_libraries(weft_passes PUBLIC weft_llvm)
 
 # The rest of the compiler, from source to loaded code.

@@ -1,6 +1,7 @@
 // From a program's portable IR to one variant of one kernel, ready for the code generator.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 
 #include <string>
@@ -22,9 +23,12 @@ struct LoweredKernel {
   std::string remarks;
 };
 
+// Shown the module after each step, by name.
+using StepObserver = llvm::function_ref<void(llvm::StringRef step, const llvm::Module& module)>;
+
 // Needs: normalised IR (see ir_contract.h), fully read, in which program-scope variables are declarations.
 // Leaves: the entry, as the only exported symbol.
 llvm::Expected<LoweredKernel> lower_kernel(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
-                                           llvm::TargetMachine& target);
+                                           llvm::TargetMachine& target, StepObserver observer = nullptr);
 
 }  // namespace weft::compiler

@@ -1,0 +1,270 @@
+#include "compiler/passes/entry.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/passes/item_function.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+enum EntryParameter : unsigned { kLaunchPointer, kLocalArgumentMemory, kScratch, kFirstGroup, kEndGroup };
+
+uint64_t item_memory_start(const EntryPlan& plan) {
+  return alignTo(plan.local_memory.bytes(), plan.item_memory.alignment());
+}
+
+bool keeps_items(const EntryPlan& plan) { return plan.regions.all.size() > 1; }
+
+class EntryBuilder {
+ public:
+  EntryBuilder(const EntryPlan& plan, Function& entry)
+      : plan_(plan),
+        entry_(entry),
+        signature_(*plan.regions.all.front().function->getFunctionType()),
+        ir_(BasicBlock::Create(entry.getContext(), "entry", &entry)),
+        parameters_(kFirstArgument) {}
+
+  void build() {
+    AllocaInst* group_memory = ir_.CreateAlloca(ArrayType::get(ir_.getInt8Ty(), plan_.regions.group_memory.bytes()));
+    group_memory->setAlignment(plan_.regions.group_memory.alignment());
+    group_memory_ = group_memory;
+    ir_.CreateMemSet(group_memory, ir_.getInt8(0), Regions::flag_offset(plan_.regions.all.size()), Align());
+    read_launch();
+    read_arguments();
+    parameters_.push_back(group_memory);
+    loop_over_groups();
+    ir_.CreateRetVoid();
+    for (CallInst* call : region_calls_) {
+      InlineFunctionInfo unused;
+      InlineFunction(*call, unused, false, nullptr, false);
+    }
+  }
+
+ private:
+  BasicBlock* new_block(const Twine& name) { return BasicBlock::Create(ir_.getContext(), name, &entry_); }
+  Value* at(Value* base, uint64_t offset) { return ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), base, offset); }
+  Value* field(size_t offset, Type* type) { return ir_.CreateLoad(type, at(entry_.getArg(kLaunchPointer), offset)); }
+  void set(unsigned parameter, Value* value) {
+    Type* type = signature_.getParamType(parameter);
+    parameters_[parameter] =
+        type->isPointerTy() ? ir_.CreateAddrSpaceCast(value, type) : ir_.CreateZExtOrTrunc(value, type);
+  }
+  Value* wide(unsigned parameter) { return ir_.CreateZExt(parameters_[parameter], ir_.getInt64Ty()); }
+
+  void read_launch() {
+    Type* word = ir_.getInt64Ty();
+    set(kLaunchRecord, entry_.getArg(kLaunchPointer));
+    set(kLocalMemory, entry_.getArg(kScratch));
+    set(kLocalMemoryBytes, ir_.getInt64(plan_.local_memory.bytes()));
+    set(kLocalArguments, entry_.getArg(kLocalArgumentMemory));
+    set(kLocalArgumentBytes, field(offsetof(abi::Launch, local_argument_bytes), word));
+    set(kItemMemoryBytes, ir_.getInt64(plan_.item_memory.bytes()));
+    set(kLane, ir_.getInt32(0));
+    set(kDimensions, field(offsetof(abi::Launch, dimensions), word));
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      const auto element = [&](size_t offset) { return field(offset + dimension * sizeof(uint64_t), word); };
+      const uint64_t known = plan_.variant.local_size[dimension];
+      set(kGlobalOffset + dimension, element(offsetof(abi::Launch, global_offset)));
+      set(kGlobalSize + dimension, element(offsetof(abi::Launch, global_size)));
+      set(kEnqueuedSize + dimension, known != 0 ? ir_.getInt64(known) : element(offsetof(abi::Launch, local_size)));
+      set(kGroupCount + dimension, element(offsetof(abi::Launch, group_count)));
+    }
+  }
+
+  void read_arguments() {
+    Value* block = field(offsetof(abi::Launch, arguments), ir_.getPtrTy());
+    for (const ArgumentInfo& argument : plan_.kernel.arguments) {
+      Type* type = signature_.getParamType(parameters_.size());
+      Value* place = at(block, argument.offset);
+      if (argument.kind == ArgumentKind::local_pointer) {
+        parameters_.push_back(ir_.CreatePtrAdd(parameters_[kLocalArguments], ir_.CreateLoad(ir_.getInt64Ty(), place)));
+      } else if (argument.kind == ArgumentKind::value && type->isPointerTy()) {
+        parameters_.push_back(ir_.CreateAddrSpaceCast(place, type));
+      } else {
+        parameters_.push_back(ir_.CreateAlignedLoad(type, place, Align()));
+      }
+    }
+  }
+
+  // A loop that runs at least once. `step` takes the variables' values, and gives whether to go on and their next ones.
+  using Values = SmallVector<Value*, 4>;
+  void repeat(const Twine& name, const Values& initial, function_ref<Value*(Values&)> step) {
+    BasicBlock* before = ir_.GetInsertBlock();
+    BasicBlock* head = new_block(name);
+    ir_.CreateBr(head);
+    ir_.SetInsertPoint(head);
+    Values values;
+    for (Value* start : initial) {
+      PHINode* phi = ir_.CreatePHI(start->getType(), 2);
+      phi->addIncoming(start, before);
+      values.push_back(phi);
+    }
+    Value* again = step(values);
+    for (const auto [phi, next] : zip_equal(head->phis(), values)) phi.addIncoming(next, ir_.GetInsertBlock());
+    BasicBlock* after = new_block(name + ".done");
+    ir_.CreateCondBr(again, head, after);
+    ir_.SetInsertPoint(after);
+  }
+
+  Value* plus(Value* value, uint64_t step) {
+    return ir_.CreateAdd(value, ConstantInt::get(value->getType(), step), "", true, true);
+  }
+
+  // Counts on in a mixed radix, lowest digit first. The last digit has no limit.
+  void count_on(MutableArrayRef<Value*> digits, ArrayRef<Value*> limits) {
+    Value* carry = ir_.getTrue();
+    for (auto [index, digit] : enumerate(digits)) {
+      digit = ir_.CreateAdd(digit, ir_.CreateZExt(carry, digit->getType()));
+      if (index == limits.size()) return;
+      carry = ir_.CreateICmpEQ(digit, limits[index]);
+      digit = ir_.CreateSelect(carry, Constant::getNullValue(digit->getType()), digit);
+    }
+  }
+
+  void loop_over_groups() {
+    Value* first = entry_.getArg(kFirstGroup);
+    const Values counts = {wide(kGroupCount), wide(kGroupCount + 1)};
+    Value* row = ir_.CreateUDiv(first, counts[0]);
+    const Values start = {first, ir_.CreateURem(first, counts[0]), ir_.CreateURem(row, counts[1]),
+                          ir_.CreateUDiv(row, counts[1])};
+    repeat("group", start, [&](Values& values) {
+      const MutableArrayRef<Value*> ids = MutableArrayRef(values).drop_front();
+      describe_group(ids);
+      run_regions();
+      count_on(ids, counts);
+      values[0] = plus(values[0], 1);
+      return ir_.CreateICmpULT(values[0], entry_.getArg(kEndGroup));
+    });
+  }
+
+  void describe_group(ArrayRef<Value*> ids) {
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      Value* size = wide(kEnqueuedSize + dimension);
+      Value* before = ir_.CreateMul(ids[dimension], size);
+      if (plan_.variant.local_size[dimension] == 0) {
+        size = ir_.CreateBinaryIntrinsic(Intrinsic::umin, size, ir_.CreateSub(wide(kGlobalSize + dimension), before));
+      }
+      set(kGroupId + dimension, ids[dimension]);
+      set(kGroupSize + dimension, size);
+      set(kGroupOrigin + dimension, ir_.CreateAdd(before, wide(kGlobalOffset + dimension)));
+    }
+    const auto [along, across, beyond] = dimension_order(plan_.variant.lane_axis);
+    Value* row_length = parameters_[kGroupSize + along];
+    row_counts_ = {parameters_[kGroupSize + across], parameters_[kGroupSize + beyond]};
+    if (plan_.variant.lane_axis == LaneAxis::linear) {
+      row_length = ir_.CreateMul(row_length, ir_.CreateMul(row_counts_[0], row_counts_[1]));
+      row_counts_ = {ir_.getInt32(1), ir_.getInt32(1)};
+    }
+    set(kRowLength, row_length);
+  }
+
+  void run_regions() {
+    const Regions& regions = plan_.regions;
+    SmallVector<BasicBlock*> starts;
+    for (size_t index = 0; index < regions.all.size(); ++index) starts.push_back(new_block("region." + Twine(index)));
+    BasicBlock* done = new_block("group.end");
+    BasicBlock* choose = regions.items_stay_together ? nullptr : new_block("choose");
+    const auto flag = [&](unsigned region) { return at(group_memory_, Regions::flag_offset(region)); };
+    const auto go_if_flagged = [&](unsigned region) {
+      BasicBlock* otherwise = new_block("unflagged");
+      ir_.CreateCondBr(ir_.CreateIsNotNull(ir_.CreateLoad(ir_.getInt8Ty(), flag(region))), starts[region], otherwise);
+      ir_.SetInsertPoint(otherwise);
+    };
+
+    ir_.CreateBr(starts.front());
+    for (const auto [index, region] : enumerate(regions.all)) {
+      ir_.SetInsertPoint(starts[index]);
+      ir_.CreateStore(ir_.getInt8(0), flag(index));
+      run_for_all_items(region);
+      if (choose) {
+        ir_.CreateBr(choose);
+        continue;
+      }
+      ArrayRef<unsigned> successors = region.successors;
+      BasicBlock* last = region.may_return || successors.empty() ? done : starts[successors.consume_back()];
+      for_each(successors, go_if_flagged);
+      ir_.CreateBr(last);
+    }
+    if (choose) {
+      ir_.SetInsertPoint(choose);
+      for (unsigned region = 1; region < regions.all.size(); ++region) go_if_flagged(region);
+      ir_.CreateBr(done);
+    }
+    ir_.SetInsertPoint(done);
+  }
+
+  void run_for_all_items(const Region& region) {
+    SmallVector<Value*> arguments = parameters_;
+    for (const auto [type, offset] : region.shared_values)
+      arguments.push_back(ir_.CreateLoad(type, at(group_memory_, offset)));
+
+    const uint64_t step = keeps_items(plan_) ? plan_.item_memory.bytes() : 0;
+    const auto run_row = [&](Value* across, Value* beyond, Value*& offset) {
+      repeat("items", {ir_.getInt32(0), offset}, [&](Values& values) {
+        arguments[kAlong] = values[0];
+        arguments[kAcross] = across;
+        arguments[kBeyond] = beyond;
+        arguments[kItemMemory] = ir_.CreatePtrAdd(entry_.getArg(kScratch), values[1]);
+        region_calls_.push_back(ir_.CreateCall(region.function, arguments));
+        values = {plus(values[0], plan_.width), plus(values[1], step)};
+        offset = values[1];
+        return ir_.CreateICmpSLT(values[0], parameters_[kRowLength]);
+      });
+    };
+    Value* start = ir_.getInt64(item_memory_start(plan_));
+    if (row_counts_[0] == ir_.getInt32(1) && row_counts_[1] == ir_.getInt32(1)) {
+      run_row(ir_.getInt32(0), ir_.getInt32(0), start);
+      return;
+    }
+    const bool is_flat = row_counts_[1] == ir_.getInt32(1);
+    repeat("rows", {ir_.getInt32(0), ir_.getInt32(0), start}, [&](Values& values) {
+      run_row(values[0], values[1], values[2]);
+      const size_t highest = is_flat ? 0 : 1;
+      count_on(MutableArrayRef(values).take_front(highest + 1), ArrayRef(row_counts_).take_front(highest));
+      return ir_.CreateICmpULT(values[highest], row_counts_[highest]);
+    });
+  }
+
+  const EntryPlan& plan_;
+  Function& entry_;
+  const FunctionType& signature_;
+  IRBuilder<> ir_;
+  SmallVector<Value*> parameters_;  // For the regions.
+  Value* group_memory_ = nullptr;
+  Values row_counts_;  // Across, and beyond.
+  SmallVector<CallInst*> region_calls_;
+};
+
+}  // namespace
+
+KernelLayout scratch_layout(const EntryPlan& plan) {
+  KernelLayout layout{plan.width, plan.variant.lane_axis, item_memory_start(plan)};
+  if (keeps_items(plan)) {
+    layout.scratch_bytes_per_item = divideCeil(plan.item_memory.bytes(), plan.width);
+  } else {
+    layout.fixed_scratch_bytes += plan.item_memory.bytes();
+  }
+  return layout;
+}
+
+Function* build_entry(const EntryPlan& plan, const Twine& name) {
+  Module& module = *plan.regions.all.front().function->getParent();
+  IRBuilder<> ir(module.getContext());
+  Type* pointer = ir.getPtrTy();
+  Function* entry = Function::Create(
+      FunctionType::get(ir.getVoidTy(), {pointer, pointer, pointer, ir.getInt64Ty(), ir.getInt64Ty()}, false),
+      GlobalValue::ExternalLinkage, name, module);
+  entry->setDoesNotThrow();
+  for (const unsigned memory : {kLocalArgumentMemory, kScratch}) {
+    entry->addParamAttr(memory, Attribute::getWithAlignment(module.getContext(), Align(abi::kMaxAlignment)));
+  }
+  EntryBuilder(plan, *entry).build();
+  return entry;
+}
+
+}  // namespace weft::compiler

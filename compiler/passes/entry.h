@@ -1,0 +1,32 @@
+// Builds the abi::KernelEntry around a kernel's regions.
+//
+//   for each group in [first_group, end_group)
+//     for each region that the group comes to
+//       for each row of work-items
+//         for (along = 0; along < row_length; along += width) region(...)
+//
+// Needs: regions that do `width` work-items at a call.  Leaves: the regions inlined.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "compiler/compiler.h"
+#include "compiler/passes/barrier_regions.h"
+
+namespace weft::compiler {
+
+struct EntryPlan {
+  const KernelInfo& kernel;
+  const Variant& variant;
+  unsigned width;
+  const Regions& regions;
+  MemoryArea local_memory;
+  MemoryArea item_memory;
+};
+
+// Scratch memory holds the local arrays, then item memory: once, or with barriers once for each vector of work-items.
+KernelLayout scratch_layout(const EntryPlan& plan);
+
+llvm::Function* build_entry(const EntryPlan& plan, const llvm::Twine& name);
+
+}  // namespace weft::compiler

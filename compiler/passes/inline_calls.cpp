@@ -1,0 +1,188 @@
+#include "compiler/passes/inline_calls.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "abi/image.h"
+#include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// In instructions, with everything inlined.
+constexpr uint64_t kComfortableSize = 60'000;
+constexpr uint64_t kSmallFunctionSize = 60;
+constexpr uint64_t kMaxKernelSize = 2'000'000;
+// Larger private arrays belong in scratch memory, which only the kernel itself can reach.
+constexpr uint64_t kMaxStackArrayBytes = 16 << 10;
+
+Function* defined_callee(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() ? callee : nullptr;
+}
+
+bool names_local_array(const Value* value) {
+  if (isa<GlobalVariable>(value)) return value->getType()->getPointerAddressSpace() == kLocalSpace;
+  return isa<ConstantExpr>(value) && any_of(cast<User>(value)->operand_values(), names_local_array);
+}
+
+bool belongs_in_kernel(const Instruction& instruction) {
+  if (const auto* array = dyn_cast<AllocaInst>(&instruction)) {
+    return array->getAllocationSize(array->getDataLayout()).value_or(TypeSize::getZero()) > kMaxStackArrayBytes;
+  }
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  const Function* callee = call ? call->getCalledFunction() : nullptr;
+  if (callee && callee->isDeclaration() && !callee->isIntrinsic() && !calls_prefix(*call, primitive::kLanewisePrefix)) {
+    return true;
+  }
+  return any_of(instruction.operand_values(), names_local_array);
+}
+
+// Decides which functions stay calls.
+class Plan {
+ public:
+  explicit Plan(Function& kernel) {
+    visit(kernel);
+    // Give up on ever smaller functions until the kernel fits.
+    for (uint64_t limit = kComfortableSize; measure(limit) > kComfortableSize && limit > kSmallFunctionSize;)
+      limit /= 2;
+  }
+
+  bool inlines(const Function& function) const { return !facts_.at(&function).stays_a_call; }
+  ArrayRef<Function*> callees_first() const { return order_; }
+
+ private:
+  struct Facts {
+    SmallVector<const Function*> calls;
+    bool must_inline = false;
+    bool stays_a_call = false;
+    uint64_t own_size = 0;
+    uint64_t size = 0;
+  };
+
+  void visit(Function& function) {
+    Facts facts;
+    for (const Instruction& instruction : instructions(function)) {
+      ++facts.own_size;
+      facts.must_inline |= belongs_in_kernel(instruction);
+      Function* callee = defined_callee(instruction);
+      if (!callee) continue;
+      if (!facts_.contains(callee)) visit(*callee);
+      facts.calls.push_back(callee);
+      facts.must_inline |= facts_.at(callee).must_inline;
+    }
+    facts_[&function] = std::move(facts);
+    order_.push_back(&function);
+  }
+
+  // The kernel's size if functions larger than `limit` stay calls.
+  uint64_t measure(uint64_t limit) {
+    for (const Function* function : order_) {
+      Facts& facts = facts_[function];
+      facts.size = facts.own_size;
+      for (const Function* callee : facts.calls) {
+        if (inlines(*callee)) facts.size = SaturatingAdd(facts.size, facts_.at(callee).size);
+      }
+      const bool is_costly = facts.size > limit && !function->hasOneUse();
+      facts.stays_a_call = !facts.must_inline && (is_costly || function->hasFnAttribute(Attribute::NoInline));
+    }
+    return facts_.at(order_.back()).size;
+  }
+
+  DenseMap<const Function*, Facts> facts_;
+  SmallVector<Function*> order_;
+};
+
+Value* image_format(CallInst& query, const KernelInfo& info, const Variant& variant) {
+  IRBuilder<> ir(&query);
+  const auto* image = dyn_cast<Argument>(query.getArgOperand(0)->stripPointerCasts());
+  for (const KnownArgument& known : variant.known_arguments) {
+    if (image && known.index == image->getArgNo() && info.arguments[known.index].kind == ArgumentKind::image) {
+      return ir.getInt32(known.bits);
+    }
+  }
+  return ir.CreateLoad(ir.getInt32Ty(),
+                       ir.CreatePtrAdd(query.getArgOperand(0), ir.getInt64(offsetof(abi::Image, format))));
+}
+
+// Works in program order, so that a constant is in place before the calls that use it are copied.
+Error flatten(Function& function, const Plan& plan, function_ref<Value*(CallInst&)> format_of) {
+  SmallVector<CallBase*> pending;
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* call = dyn_cast<CallInst>(&instruction)) pending.push_back(call);
+  }
+  std::ranges::reverse(pending);
+  uint64_t size = function.getInstructionCount();
+  while (!pending.empty()) {
+    auto* call = cast<CallInst>(pending.pop_back_val());
+    const Function* callee = defined_callee(*call);
+    if (callee_name(*call) == primitive::kImageFormat) {
+      call->replaceAllUsesWith(format_of(*call));
+      call->eraseFromParent();
+    } else if (callee && plan.inlines(*callee)) {
+      size += callee->getInstructionCount();
+      if (size > kMaxKernelSize) {
+        return createStringError("the kernel has more than " + Twine(kMaxKernelSize) + " instructions after inlining");
+      }
+      InlineFunctionInfo inlined;
+      const InlineResult result = InlineFunction(*call, inlined, false, nullptr, false);
+      if (!result.isSuccess()) return createStringError(callee->getName() + ": " + result.getFailureReason());
+      append_range(pending, reverse(inlined.InlinedCallSites));
+    }
+  }
+  return Error::success();
+}
+
+}  // namespace
+
+Error inline_calls(Function& kernel, const KernelInfo& info, const Variant& variant) {
+  const Plan plan(kernel);
+  for (Function* function : plan.callees_first()) {
+    if (function != &kernel && plan.inlines(*function)) continue;
+    if (Error error = flatten(*function, plan, [&](CallInst& query) { return image_format(query, info, variant); })) {
+      return error;
+    }
+  }
+  keep_only(kernel);
+  return Error::success();
+}
+
+void keep_only(Function& root) {
+  SetVector<const Constant*> reached;
+  reached.insert(&root);
+  const auto reach_operands = [&](const User& user) {
+    for (const Value* operand : user.operand_values()) {
+      if (isa_and_present<Constant>(operand) && !isa<ConstantData>(operand)) reached.insert(cast<Constant>(operand));
+    }
+  };
+  for (size_t next = 0; next < reached.size(); ++next) {
+    reach_operands(*reached[next]);
+    if (const auto* function = dyn_cast<Function>(reached[next])) for_each(instructions(*function), reach_operands);
+  }
+
+  SmallVector<GlobalValue*> unused;
+  for (GlobalValue& global : root.getParent()->global_values()) {
+    if (!reached.contains(&global)) {
+      unused.push_back(&global);
+    } else if (&global != &root && !global.isDeclaration()) {
+      global.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+  for (GlobalValue* global : unused) {
+    if (auto* function = dyn_cast<Function>(global)) function->dropAllReferences();
+  }
+  for (GlobalValue* global : unused) {
+    global->replaceAllUsesWith(PoisonValue::get(global->getType()));
+    global->eraseFromParent();
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,261 @@
+#include "compiler/passes/item_function.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "abi/capabilities.h"
+#include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr uint64_t kCompactLimit = uint64_t{1} << 31;
+constexpr uint64_t kGroupScratchBytes = 8 * abi::kMaxGroupSize + 128;
+
+struct Parameter {
+  std::string name;
+  Type* type;
+  std::optional<ConstantRange> range = std::nullopt;
+};
+
+SmallVector<Parameter> added_parameters(LLVMContext& context, const KernelInfo& info, const Variant& variant) {
+  SmallVector<Parameter> parameters = {{"launch", PointerType::get(context, kPrivateSpace)}};
+  const auto add_memory = [&](const std::string& name, AddressSpace space) {
+    parameters.push_back({name, PointerType::get(context, space)});
+    parameters.push_back({name + ".bytes", Type::getInt64Ty(context)});
+  };
+  add_memory("local_memory", kLocalSpace);
+  add_memory("local_arguments", kLocalSpace);
+  add_memory("item_memory", kPrivateSpace);
+
+  const auto add = [&](const Twine& name, unsigned bits, uint64_t least, uint64_t end) {
+    parameters.push_back({name.str(), Type::getIntNTy(context, bits)});
+    if (bits == 32) parameters.back().range.emplace(APInt(bits, least), APInt(bits, end));
+  };
+  // The runtime regroups a kernel that cannot tell, into groups of any size.
+  const uint64_t most_items = info.observes_group ? abi::kMaxGroupSize : kCompactLimit - 1;
+  const auto or_most = [&](uint64_t known) { return known != 0 ? known : most_items; };
+  const auto [along, across, beyond] = dimension_order(variant.lane_axis);
+  add("lane", 32, 0, kMaxWidth);
+  add("along", 32, 0, or_most(known_row_length(variant)));
+  add("across", 32, 0, or_most(variant.local_size[across]));
+  add("beyond", 32, 0, or_most(variant.local_size[beyond]));
+  add("row_length", 32, 1, most_items + 1);
+  add("dimensions", 32, 1, 4);
+
+  const auto add_three = [&](StringRef name, unsigned bits, uint64_t least, uint64_t end) {
+    for (const char* suffix : {".x", ".y", ".z"}) add(name + suffix, bits, least, end);
+  };
+  const unsigned index_bits = variant.compact ? 32 : 64;
+  add_three("group_id", index_bits, 0, kCompactLimit);
+  add_three("group_size", 32, 1, most_items + 1);
+  add_three("origin", index_bits, 0, kCompactLimit);
+  add_three("group_count", index_bits, 1, kCompactLimit);
+  add_three("enqueued_size", 32, 1, most_items + 1);
+  add_three("global_size", index_bits, 1, kCompactLimit);
+  add_three("global_offset", index_bits, 0, kCompactLimit);
+  return parameters;
+}
+
+class Queries {
+ public:
+  Queries(Function& item, const KernelInfo& info, const Variant& variant)
+      : item_(item), info_(info), variant_(variant), ir_(item.getContext()) {}
+
+  // Null if the call is not to a query.
+  Value* answer(CallInst& call) {
+    ir_.SetInsertPoint(&call);
+    const StringRef name = callee_name(call);
+    if (name == primitive::kLaunch) return ir_.CreateAddrSpaceCast(item_.getArg(kLaunchRecord), call.getType());
+    if (name == primitive::kLane) return item_.getArg(kLane);
+    if (name == primitive::kSubGroupSize) return ir_.getInt32(std::max(info_.sub_group_size, 1U));
+    if (name == primitive::kGroupScratch) return group_scratch();
+    if (name == "_Z12get_work_dimv") return item_.getArg(kDimensions);
+    if (name == "_Z19get_local_linear_idv") return widened(local_linear_id());
+    if (name == "_Z20get_global_linear_idv") return global_linear_id();
+    if (name == "_Z12get_local_idj") return by_dimension(call, 0, [&](unsigned at) { return local_id(at); });
+    if (name == "_Z13get_global_idj") return by_dimension(call, 0, [&](unsigned at) { return global_id(at); });
+
+    const auto [first, otherwise] = StringSwitch<std::pair<unsigned, uint64_t>>(name)
+                                        .Case("_Z12get_group_idj", {kGroupId, 0})
+                                        .Case("_Z14get_local_sizej", {kGroupSize, 1})
+                                        .Case("_Z14get_num_groupsj", {kGroupCount, 1})
+                                        .Case("_Z23get_enqueued_local_sizej", {kEnqueuedSize, 1})
+                                        .Case("_Z15get_global_sizej", {kGlobalSize, 1})
+                                        .Case("_Z17get_global_offsetj", {kGlobalOffset, 0})
+                                        .Default({kFirstArgument, 0});
+    if (first == kFirstArgument) return nullptr;
+    return by_dimension(call, otherwise, [this, first = first](unsigned at) { return parameter(first, at); });
+  }
+
+ private:
+  Value* widened(Value* value) { return ir_.CreateZExt(value, ir_.getInt64Ty(), "", true); }
+
+  Value* by_dimension(CallInst& call, uint64_t otherwise, function_ref<Value*(unsigned)> value) {
+    Value* dimension = call.getArgOperand(0);
+    Value* result = ir_.getInt64(otherwise);
+    if (const auto* known = dyn_cast<ConstantInt>(dimension)) {
+      return known->getZExtValue() < 3 ? widened(value(known->getZExtValue())) : result;
+    }
+    for (unsigned at = 0; at < 3; ++at) {
+      Value* candidate = widened(value(at));
+      result = ir_.CreateSelect(ir_.CreateICmpEQ(dimension, ir_.getInt32(at)), candidate, result);
+    }
+    return result;
+  }
+
+  Value* parameter(unsigned first, unsigned dimension) {
+    const uint64_t known = variant_.local_size[dimension];
+    if (known != 0 && (first == kGroupSize || first == kEnqueuedSize)) return ir_.getInt32(known);
+    return item_.getArg(first + dimension);
+  }
+
+  Value* local_id(unsigned dimension) {
+    if (variant_.local_size[dimension] == 1) return ir_.getInt32(0);
+    if (variant_.lane_axis != LaneAxis::linear) {
+      const std::array<unsigned, 3> order = dimension_order(variant_.lane_axis);
+      return item_.getArg(kAlong + (find(order, dimension) - order.begin()));
+    }
+    Value* id = item_.getArg(kAlong);
+    for (unsigned lower = 0; lower < dimension; ++lower) id = ir_.CreateUDiv(id, parameter(kGroupSize, lower));
+    return dimension == 2 ? id : ir_.CreateURem(id, parameter(kGroupSize, dimension));
+  }
+
+  Value* global_id(unsigned dimension) {
+    Value* origin = parameter(kGroupOrigin, dimension);
+    return ir_.CreateAdd(origin, ir_.CreateZExt(local_id(dimension), origin->getType()), "", true, variant_.compact);
+  }
+
+  Value* local_linear_id() {
+    if (variant_.lane_axis == LaneAxis::linear) return item_.getArg(kAlong);
+    Value* id = local_id(2);
+    for (const unsigned dimension : {1, 0}) {
+      Value* rows = ir_.CreateMul(id, parameter(kGroupSize, dimension), "", true, true);
+      id = ir_.CreateAdd(rows, local_id(dimension), "", true, true);
+    }
+    return id;
+  }
+
+  Value* global_linear_id() {
+    Value* id = ir_.getInt64(0);
+    for (const unsigned dimension : {2, 1, 0}) {
+      Value* place = widened(ir_.CreateSub(global_id(dimension), parameter(kGlobalOffset, dimension)));
+      id = ir_.CreateAdd(ir_.CreateMul(id, widened(parameter(kGlobalSize, dimension))), place);
+    }
+    return id;
+  }
+
+  Value* group_scratch() {
+    if (!group_scratch_) {
+      Type* type = ArrayType::get(ir_.getInt8Ty(), kGroupScratchBytes);
+      group_scratch_ =
+          new GlobalVariable(*item_.getParent(), type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
+                             "group_scratch", nullptr, GlobalValue::NotThreadLocal, kLocalSpace);
+      group_scratch_->setAlignment(Align(abi::kMaxAlignment));
+    }
+    return group_scratch_;
+  }
+
+  Function& item_;
+  const KernelInfo& info_;
+  const Variant& variant_;
+  IRBuilder<> ir_;
+  GlobalVariable* group_scratch_ = nullptr;
+};
+
+// A struct stays in the argument block. Each work-item may change its own copy, which goes away if none does.
+Value* private_copy(Argument& original, Argument& shared) {
+  Function& item = *shared.getParent();
+  Type* type = original.getParamByValType();
+  const Align alignment = std::max(original.getParamAlign().valueOrOne(), item.getDataLayout().getABITypeAlign(type));
+  const uint64_t bytes = item.getDataLayout().getTypeAllocSize(type);
+  AttrBuilder facts(item.getContext());
+  facts.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
+  shared.addAttrs(facts.addAlignmentAttr(alignment).addDereferenceableAttr(bytes));
+
+  IRBuilder<> ir(&item.getEntryBlock(), item.getEntryBlock().begin());
+  AllocaInst* copy = ir.CreateAlloca(type);
+  copy->setAlignment(alignment);
+  ir.CreateMemCpy(copy, alignment, &shared, alignment, bytes);
+  return copy;
+}
+
+}  // namespace
+
+std::array<unsigned, 3> dimension_order(LaneAxis axis) {
+  if (axis == LaneAxis::y) return {1, 0, 2};
+  if (axis == LaneAxis::z) return {2, 0, 1};
+  return {0, 1, 2};
+}
+
+uint64_t known_row_length(const Variant& variant) {
+  const abi::Extent& size = variant.local_size;
+  return variant.lane_axis == LaneAxis::linear ? size[0] * size[1] * size[2]
+                                               : size[dimension_order(variant.lane_axis)[0]];
+}
+
+void bind_known_arguments(Function& kernel, const KernelInfo& info, const Variant& variant) {
+  for (const auto [index, bits] : variant.known_arguments) {
+    if (info.arguments[index].kind == ArgumentKind::image) continue;
+    Argument* argument = kernel.getArg(index);
+    Type* type = argument->getType();
+    Constant* integer = ConstantInt::get(Type::getIntNTy(kernel.getContext(), 8 * info.arguments[index].size), bits);
+    argument->replaceAllUsesWith(type->isPointerTy() ? ConstantExpr::getIntToPtr(integer, type)
+                                                     : ConstantExpr::getBitCast(integer, type));
+  }
+}
+
+Function* make_item_function(Function& kernel, const KernelInfo& info, const Variant& variant) {
+  LLVMContext& context = kernel.getContext();
+  SmallVector<Parameter> parameters = added_parameters(context, info, variant);
+  for (const Argument& argument : kernel.args()) {
+    parameters.push_back({info.arguments[argument.getArgNo()].name,
+                          argument.hasByValAttr() ? PointerType::get(context, kConstantSpace) : argument.getType()});
+  }
+  const auto types = map_to_vector(parameters, [](const Parameter& parameter) { return parameter.type; });
+  Function* item = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
+                                    GlobalValue::InternalLinkage, "item", kernel.getParent());
+  item->setAttributes(AttributeList::get(context, kernel.getAttributes().getFnAttrs(), {}, {}));
+  item->setSubprogram(kernel.getSubprogram());
+  item->splice(item->end(), &kernel);
+  for (auto [argument, parameter] : zip_equal(item->args(), parameters)) {
+    argument.setName(parameter.name);
+    if (parameter.range) argument.addAttr(Attribute::get(context, Attribute::Range, *parameter.range));
+  }
+  for (Argument& original : kernel.args()) {
+    Argument* argument = item->getArg(kFirstArgument + original.getArgNo());
+    original.replaceAllUsesWith(original.hasByValAttr() ? private_copy(original, *argument) : argument);
+  }
+  kernel.eraseFromParent();
+
+  Queries queries(*item, info, variant);
+  for (Instruction& instruction : make_early_inc_range(instructions(*item))) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    if (Value* answer = call ? queries.answer(*call) : nullptr) {
+      call->replaceAllUsesWith(answer);
+      call->eraseFromParent();
+    }
+  }
+  return item;
+}
+
+ShapeQuestion across_lanes(const Function& item, const Variant& variant) {
+  ShapeQuestion question{SmallVector<Stride>(item.arg_size(), 0), variant.compact, false};
+  question.arguments[kLane] = question.arguments[kAlong] = 1;
+  return question;
+}
+
+ShapeQuestion across_group(const Function& item, const Variant& variant) {
+  ShapeQuestion question{SmallVector<Stride>(item.arg_size(), 0), variant.compact, true};
+  for (const unsigned parameter : {kItemMemory, kLane, kAlong, kAcross, kBeyond}) question.arguments[parameter].reset();
+  return question;
+}
+
+}  // namespace weft::compiler

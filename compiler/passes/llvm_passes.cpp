@@ -1,0 +1,58 @@
+#include "compiler/passes/llvm_passes.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "compiler/ir_contract.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+struct LlvmPasses::Managers {
+  explicit Managers(TargetMachine& target) : builder(&target) {}
+
+  PassBuilder builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager call_graph;
+  ModuleAnalysisManager modules;
+};
+
+LlvmPasses::LlvmPasses(TargetMachine& target) : managers_(std::make_unique<Managers>(target)) {
+  auto& [builder, loops, functions, call_graph, modules] = *managers_;
+  // Kernels have no C library, and folding with the host's would change results.
+  TargetLibraryInfoImpl no_library(target.getTargetTriple());
+  no_library.disableAllFunctions();
+  functions.registerPass([&] { return TargetLibraryAnalysis(no_library); });
+  builder.registerModuleAnalyses(modules);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graph, modules);
+  builder.registerPipelineParsingCallback(
+      [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (name != "resolve-generic-pointers") return false;
+        passes.addPass(InferAddressSpacesPass(kGenericSpace));
+        return true;
+      });
+}
+
+LlvmPasses::~LlvmPasses() = default;
+
+void LlvmPasses::run(Function& function, StringRef pipeline) {
+  FunctionPassManager passes;
+  cantFail(managers_->builder.parsePassPipeline(passes, pipeline));
+  passes.run(function, managers_->functions);
+  // Our own passes do not say what they invalidate.
+  managers_->functions.clear();
+}
+
+void LlvmPasses::make_structured(Function& function) {
+  removeUnreachableBlocks(function);
+  run(function, "lower-switch,fix-irreducible,loop-simplify,lcssa");
+}
+
+}  // namespace weft::compiler

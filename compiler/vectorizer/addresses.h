@@ -1,0 +1,33 @@
+// Works out where the lanes of a memory access point, from scalars where it can.
+//
+// Many addresses have no certain stride, but nearly always have one: in[clamp(x + dx, 0, w - 1)], in[(x + 1) % n],
+// in[id / w * pitch + id % w]. For those the stride is guessed, and a test at run time confirms it.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+
+#include "compiler/vectorizer/strides.h"
+
+namespace weft::compiler {
+
+class Lanes;
+class Shapes;
+
+struct AddressPattern {
+  Stride stride;
+  // The stride holds if each of these values has its own.
+  llvm::SmallVector<std::pair<llvm::Value*, int64_t>, 2> guesses;
+};
+
+AddressPattern find_pattern(const Shapes& shapes, llvm::Value* pointer, unsigned width);
+
+// Whether all the pattern's guesses hold in the active lanes.
+llvm::Value* confirm_guesses(Lanes& lanes, const AddressPattern& pattern);
+
+// Where lane 0 would point, given the stride, even if it is inactive.
+llvm::Value* first_address(Lanes& lanes, llvm::Value* pointer, int64_t stride);
+
+// The address in every lane. An inactive lane gets that of an active one.
+llvm::SmallVector<llvm::Value*, 16> lane_addresses(Lanes& lanes, llvm::Value* pointer, const llvm::Instruction& user);
+
+}  // namespace weft::compiler

@@ -1,0 +1,69 @@
+// Combines the lanes of an atomic operation on one address into one operation.
+//
+//   old = atomic_add(p, x);   =>   base = atomic_add(p, sum of x);  old = base + (sum of x in earlier lanes);
+
+#include "compiler/vectorizer/atomics.h"
+
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "compiler/vectorizer/instructions.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+std::optional<Combination> combination_of(const AtomicRMWInst& atomic) {
+  if (!atomic.getType()->isIntegerTy()) return std::nullopt;
+  const unsigned bits = atomic.getType()->getIntegerBitWidth();
+  const auto with = [&](AtomicRMWInst::BinOp operation, const APInt& identity, Intrinsic::ID reduction) {
+    return Combination{operation, ConstantInt::get(atomic.getType(), identity), reduction};
+  };
+  switch (const AtomicRMWInst::BinOp operation = atomic.getOperation()) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub:
+      return with(AtomicRMWInst::Add, APInt::getZero(bits), Intrinsic::vector_reduce_add);
+    case AtomicRMWInst::And:
+      return with(operation, APInt::getAllOnes(bits), Intrinsic::vector_reduce_and);
+    case AtomicRMWInst::Or:
+      return with(operation, APInt::getZero(bits), Intrinsic::vector_reduce_or);
+    case AtomicRMWInst::Xor:
+      return with(operation, APInt::getZero(bits), Intrinsic::vector_reduce_xor);
+    case AtomicRMWInst::Max:
+      return with(operation, APInt::getSignedMinValue(bits), Intrinsic::vector_reduce_smax);
+    case AtomicRMWInst::Min:
+      return with(operation, APInt::getSignedMaxValue(bits), Intrinsic::vector_reduce_smin);
+    case AtomicRMWInst::UMax:
+      return with(operation, APInt::getZero(bits), Intrinsic::vector_reduce_umax);
+    case AtomicRMWInst::UMin:
+      return with(operation, APInt::getAllOnes(bits), Intrinsic::vector_reduce_umin);
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Parts> widen_atomic(Lanes& lanes, AtomicRMWInst& atomic) {
+  const std::optional<Combination> combination = combination_of(atomic);
+  if (!combination || !lanes.shapes.is_uniform(atomic.getPointerOperand())) return std::nullopt;
+
+  IRBuilderBase& ir = lanes.ir;
+  Value* identity = lanes.splat(combination->identity);
+  Value* operands = lanes.where_active(lanes.vector(atomic.getValOperand()), identity);
+  Value* total = ir.CreateUnaryIntrinsic(combination->reduction, operands);
+  Value* before = ir.CreateAtomicRMW(atomic.getOperation(), lanes.scalar(atomic.getPointerOperand()), total,
+                                     atomic.getAlign(), atomic.getOrdering(), atomic.getSyncScopeID());
+  if (atomic.use_empty()) return Parts{};
+
+  const auto moved_up = [&](Value* vector, unsigned distance) {
+    SmallVector<int, 16> order;
+    for (unsigned lane = 0; lane < lanes.width; ++lane)
+      order.push_back(static_cast<int>(lanes.width + lane - distance));
+    return ir.CreateShuffleVector(identity, vector, order);
+  };
+  Value* earlier = moved_up(operands, 1);
+  for (unsigned distance = 1; distance < lanes.width; distance *= 2) {
+    earlier = buildAtomicRMWValue(combination->operation, ir, earlier, moved_up(earlier, distance));
+  }
+  return Parts{buildAtomicRMWValue(atomic.getOperation(), ir, lanes.splat(before), earlier)};
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,155 @@
+#include "compiler/vectorizer/instructions.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <map>
+
+#include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+Value* gather_all_lanes(Lanes& lanes, CallInst& call) {
+  Value* fill = lanes.vector(call.getArgOperand(1));
+  // Built-ins read the elements of absent work-items too, so they must not be poison.
+  Value* present = lanes.ir.CreateFreeze(lanes.where_active(lanes.vector(call.getArgOperand(0)), fill));
+  SmallVector<int, 16> order;
+  for (unsigned index = 0; index < cast<FixedVectorType>(call.getType())->getNumElements(); ++index) {
+    order.push_back(static_cast<int>(std::min(index, lanes.width)));
+  }
+  return lanes.ir.CreateShuffleVector(present, fill, order);
+}
+
+Value* lane_zero_or_uniform(Lanes& lanes, Instruction& instruction) {
+  if (is_stride_hint(instruction)) {
+    Value* lane = lanes.shapes.is_uniform(&instruction) ? lanes.first_active() : lanes.ir.getInt32(0);
+    return lanes.in_lane(instruction.getOperand(0), lane);
+  }
+  if (calls_prefix(instruction, primitive::kAllLanesPrefix))
+    return gather_all_lanes(lanes, cast<CallInst>(instruction));
+  return lanes.copy(instruction, [&](Value* operand) { return lanes.scalar(operand); });
+}
+
+std::optional<Parts> vector_form(Lanes& lanes, Instruction& instruction) {
+  if (is_stride_hint(instruction)) return lanes.parts(instruction.getOperand(0));
+  if (auto* load = dyn_cast<LoadInst>(&instruction)) return widen_load(lanes, *load);
+  if (auto* store = dyn_cast<StoreInst>(&instruction)) return widen_store(lanes, *store);
+  if (auto* atomic = dyn_cast<AtomicRMWInst>(&instruction)) return widen_atomic(lanes, *atomic);
+  if (auto* call = dyn_cast<CallInst>(&instruction)) return widen_call(lanes, *call);
+  if (std::optional<Parts> moved = widen_components(lanes, instruction)) return moved;
+  return widen_arithmetic(lanes, instruction);
+}
+
+Parts run_unrolled(Lanes& lanes, Instruction& instruction, Parts results) {
+  for (unsigned lane = 0; lane < lanes.width; ++lane) {
+    Value* result =
+        lanes.copy(instruction, [&](Value* operand) { return lanes.in_lane(operand, lanes.ir.getInt32(lane)); });
+    if (results.empty()) continue;
+    for (auto [part, scalar] : zip_equal(results, lanes.take_apart(result))) {
+      part = lanes.ir.CreateInsertElement(part, scalar, lane);
+    }
+  }
+  return results;
+}
+
+// Holds a vector where a loop can index it. Masks take a byte for each lane.
+class LaneArray {
+ public:
+  LaneArray(Lanes& lanes, Type* element)
+      : lanes_(lanes),
+        element_(element),
+        stored_(element->isIntegerTy() ? lanes.ir.getIntNTy(PowerOf2Ceil(std::max(element->getIntegerBitWidth(), 8U)))
+                                       : element),
+        memory_(lanes.new_variable(lanes.vector_type(stored_))) {}
+
+  void write_all(Value* vector) { write(memory_, vector, lanes_.vector_type(stored_)); }
+  void write(Value* lane, Value* value) { write(address(lane), value, stored_); }
+  Value* read_all() { return read(memory_, lanes_.vector_type(stored_), lanes_.vector_type(element_)); }
+  Value* read(Value* lane) { return read(address(lane), stored_, element_); }
+
+ private:
+  Value* address(Value* lane) { return lanes_.ir.CreateGEP(stored_, memory_, lane); }
+  void write(Value* to, Value* value, Type* stored) { lanes_.ir.CreateStore(lanes_.ir.CreateZExt(value, stored), to); }
+  Value* read(Value* from, Type* stored, Type* type) {
+    return lanes_.ir.CreateTrunc(lanes_.ir.CreateLoad(stored, from), type);
+  }
+
+  Lanes& lanes_;
+  Type* element_;
+  Type* stored_;
+  Value* memory_;
+};
+
+Parts run_in_loop(Lanes& lanes, Instruction& instruction, ArrayRef<Type*> result_types) {
+  IRBuilderBase& ir = lanes.ir;
+  std::map<Value*, SmallVector<LaneArray, 1>> operands;
+  for (Value* operand : instruction.operands()) {
+    if (lanes.shapes.is_uniform(operand) || operands.contains(operand)) continue;
+    for (Value* part : lanes.parts(operand)) {
+      operands[operand].emplace_back(lanes, part->getType()->getScalarType()).write_all(part);
+    }
+  }
+  SmallVector<LaneArray, 1> results;
+  for (Type* type : result_types) results.emplace_back(lanes, type);
+
+  Value* active = ir.CreateZExt(lanes.bits(lanes.mask_vector()), ir.getInt64Ty());
+  BasicBlock* before = ir.GetInsertBlock();
+  BasicBlock* loop = lanes.new_block("lane");
+  BasicBlock* after = lanes.new_block("lanes.done");
+  ir.CreateBr(loop);
+  ir.SetInsertPoint(loop);
+  PHINode* waiting = ir.CreatePHI(ir.getInt64Ty(), 2);
+  Value* lane = ir.CreateBinaryIntrinsic(Intrinsic::cttz, waiting, ir.getTrue());
+  Value* result = lanes.copy(instruction, [&](Value* operand) {
+    if (lanes.shapes.is_uniform(operand)) return lanes.scalar(operand);
+    Parts scalars;
+    for (LaneArray& array : operands[operand]) scalars.push_back(array.read(lane));
+    return lanes.put_together(operand->getType(), scalars);
+  });
+  if (!results.empty()) {
+    for (auto [array, scalar] : zip_equal(results, lanes.take_apart(result))) array.write(lane, scalar);
+  }
+  Value* rest = ir.CreateAnd(waiting, ir.CreateSub(waiting, ir.getInt64(1)));
+  waiting->addIncoming(active, before);
+  waiting->addIncoming(rest, loop);
+  ir.CreateCondBr(ir.CreateIsNotNull(rest), loop, after);
+
+  ir.SetInsertPoint(after);
+  Parts vectors;
+  for (LaneArray& array : results) vectors.push_back(array.read_all());
+  return vectors;
+}
+
+}  // namespace
+
+Parts run_in_each_lane(Lanes& lanes, Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  StringRef name = call ? callee_name(*call) : instruction.getOpcodeName();
+  name.consume_front(kProgramPrefix);
+  lanes.remarks.add(instruction, (name + " runs once for each work-item: it has no vector form").str());
+
+  SmallVector<Type*, 4> result_types;
+  if (!instruction.use_empty()) result_types = part_types(instruction.getType());
+  if (lanes.mask || call) return run_in_loop(lanes, instruction, result_types);
+  Parts results;
+  for (Type* type : result_types) results.push_back(PoisonValue::get(lanes.vector_type(type)));
+  return run_unrolled(lanes, instruction, results);
+}
+
+void widen_instruction(Lanes& lanes, Instruction& instruction) {
+  // These state facts about one work-item, which inactive lanes would break.
+  if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(instruction)) return;
+
+  lanes.ir.SetCurrentDebugLocation(instruction.getDebugLoc());
+  const Stride stride = lanes.shapes.stride(&instruction);
+  if (stride) lanes.define_scalar(&instruction, lane_zero_or_uniform(lanes, instruction));
+  if (stride == 0) return;
+  std::optional<Parts> parts = vector_form(lanes, instruction);
+  lanes.define(&instruction, parts ? std::move(*parts) : run_in_each_lane(lanes, instruction));
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,27 @@
+// Widens single instructions under the current mask. A function that returns an optional gives nothing, and emits
+// nothing, where it has no vector form; the instruction then runs once for each active lane.
+#pragma once
+
+#include <optional>
+
+#include "compiler/vectorizer/lanes.h"
+
+namespace weft::compiler {
+
+// Any instruction but a phi or a terminator. Defines its result in `lanes`.
+void widen_instruction(Lanes& lanes, llvm::Instruction& instruction);
+
+std::optional<Parts> widen_arithmetic(Lanes& lanes, llvm::Instruction& instruction);
+std::optional<Parts> widen_components(Lanes& lanes, llvm::Instruction& instruction);
+std::optional<Parts> widen_call(Lanes& lanes, llvm::CallInst& call);
+std::optional<Parts> widen_load(Lanes& lanes, llvm::LoadInst& load);
+std::optional<Parts> widen_store(Lanes& lanes, llvm::StoreInst& store);
+std::optional<Parts> widen_atomic(Lanes& lanes, llvm::AtomicRMWInst& atomic);
+
+// In ascending order.
+Parts run_in_each_lane(Lanes& lanes, llvm::Instruction& instruction);
+
+// The same bits in each lane, as parts of another scalar type.
+Parts reinterpret_parts(Lanes& lanes, const Parts& parts, llvm::Type* element);
+
+}  // namespace weft::compiler

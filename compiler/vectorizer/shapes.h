@@ -1,0 +1,71 @@
+// Finds how each value and each branch differs between work-items that run side by side.
+//
+//   n            uniform   one scalar serves all lanes
+//   a + 4 * id   strided   lanes differ by a constant, so a load through it needs no gather
+//   a[id]        varying
+//
+// A shape speaks only of the lanes that are active where the value is used.
+//
+// Needs: what ControlTree needs.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/IRBuilder.h>
+
+#include "compiler/vectorizer/control_tree.h"
+#include "compiler/vectorizer/strides.h"
+
+namespace weft::compiler {
+
+struct ShapeQuestion {
+  llvm::SmallVector<Stride> arguments;
+  bool compact = false;
+  // Compare all the work-items of a group, which do not run at the same time, and not only those of one vector.
+  bool whole_group = false;
+};
+
+class Shapes {
+ public:
+  Shapes(llvm::Function& function, const ShapeQuestion& question);
+
+  const ControlTree& tree() const { return tree_; }
+  bool compact() const { return compact_; }
+
+  Stride stride(const llvm::Value* value) const;
+  bool is_uniform(const llvm::Value* value) const { return stride(value) == 0; }
+  bool is_strided(const llvm::Value* value) const { return stride(value).value_or(0) != 0; }
+
+  bool branch_diverges(const llvm::BasicBlock* block) const;
+  // Whether lanes can leave the loop with this header at different times.
+  bool loop_diverges(const llvm::BasicBlock* header) const { return divergent_loops_.contains(header); }
+  // Whether the node may run with only some of its parent's lanes.
+  bool has_own_mask(const ControlNode& node) const { return mask_owners_.lookup(&node) == &node; }
+  // Whether lanes can arrive at the block by different edges or at different times.
+  bool is_join(const llvm::BasicBlock* block) const { return joins_.contains(block); }
+  // Whether the block runs either with all lanes that entered the function or not at all.
+  bool runs_with_all_lanes(const llvm::BasicBlock* block) const;
+
+ private:
+  void visit_entry(const ControlNode& node);
+  void visit_exits(const llvm::BasicBlock* block);
+  void visit(const llvm::Instruction& instruction);
+  Stride stride_of_phi(const llvm::PHINode& phi) const;
+  Stride stride_of_result(const llvm::Instruction& instruction) const;
+
+  ControlTree tree_;
+  bool compact_;
+  bool whole_group_;
+  bool changed_ = false;
+  llvm::DenseMap<const llvm::Value*, Stride> strides_;
+  // The nearest node, at or above each, that may have lost lanes. A loop's body counts as one.
+  llvm::DenseMap<const ControlNode*, const ControlNode*> mask_owners_;
+  llvm::DenseSet<const llvm::BasicBlock*> joins_;
+  llvm::DenseSet<const llvm::BasicBlock*> divergent_loops_;
+};
+
+// Restates the stride of a value that went through memory. Returns the same value.
+llvm::Value* create_stride_hint(llvm::IRBuilderBase& builder, llvm::Value* value, int64_t stride);
+bool is_stride_hint(const llvm::Instruction& instruction);
+
+}  // namespace weft::compiler

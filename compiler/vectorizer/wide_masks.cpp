@@ -1,0 +1,107 @@
+#include "compiler/vectorizer/wide_masks.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace weft::compiler {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace {
+
+bool is_mask(const Value* value) { return value->getType()->isVectorTy() && value->getType()->isIntOrIntVectorTy(1); }
+
+Type* wide_type(const Value* mask) { return mask->getType()->getWithNewBitWidth(32); }
+
+class MaskWidener {
+ public:
+  explicit MaskWidener(Function& function) : ir_(function.getContext()) {
+    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
+      for (Instruction& instruction : *block) {
+        if (is_mask(&instruction)) masks_.push_back(&instruction);
+      }
+    }
+  }
+
+  void run() {
+    // A mask that is made and used within one block is best left to the code generator.
+    for (Instruction* mask : masks_) {
+      const auto is_widened = [&](const Value* operand) { return is_mask(operand) && wide_.contains(operand); };
+      const bool leaves_block = any_of(mask->users(), [&](const User* user) {
+        return isa<PHINode>(user) || cast<Instruction>(user)->getParent() != mask->getParent();
+      });
+      if (isa<PHINode>(mask) || leaves_block || (is_logic(mask) && any_of(mask->operand_values(), is_widened)))
+        wide(mask);
+    }
+    for (Instruction* mask : masks_) {
+      auto* phi = dyn_cast<PHINode>(mask);
+      if (!phi) continue;
+      for (const auto [value, block] : zip_equal(phi->incoming_values(), phi->blocks())) {
+        cast<PHINode>(wide_[phi])->addIncoming(wide(value), block);
+      }
+    }
+    for (Instruction* mask : masks_) {
+      if (wide_.contains(mask)) narrow_at_uses(*mask);
+    }
+  }
+
+ private:
+  static bool is_logic(const Instruction* mask) {
+    return isa<SelectInst, FreezeInst>(mask) || mask->isBitwiseLogicOp();
+  }
+
+  Value* wide(Value* mask) {
+    auto* instruction = dyn_cast<Instruction>(mask);
+    if (!instruction) return ir_.CreateSExt(mask, wide_type(mask));
+    if (Value* known = wide_.lookup(mask)) return known;
+    Value* result = make_wide(*instruction);
+    return wide_[mask] = result;
+  }
+
+  Value* make_wide(Instruction& mask) {
+    if (auto* phi = dyn_cast<PHINode>(&mask)) {
+      return PHINode::Create(wide_type(phi), phi->getNumIncomingValues(), phi->getName(), phi->getIterator());
+    }
+    SmallVector<Value*, 3> operands;
+    if (is_logic(&mask)) {
+      for (Value* operand : mask.operand_values()) operands.push_back(is_mask(operand) ? wide(operand) : operand);
+    }
+    ir_.SetInsertPoint(mask.getNextNode());
+    if (mask.isBitwiseLogicOp()) return ir_.CreateNAryOp(mask.getOpcode(), operands);
+    if (isa<FreezeInst>(mask)) return ir_.CreateFreeze(operands[0]);
+    if (!isa<SelectInst>(mask)) {
+      Value* extended = ir_.CreateSExt(&mask, wide_type(&mask));
+      extensions_.insert(extended);
+      return extended;
+    }
+    if (!is_mask(mask.getOperand(0))) return ir_.CreateSelect(operands[0], operands[1], operands[2]);
+    // The arm that is not chosen may be poison.
+    if (match(operands[2], m_Zero())) return ir_.CreateAnd(operands[0], ir_.CreateFreeze(operands[1]));
+    if (match(operands[1], m_AllOnes())) return ir_.CreateOr(operands[0], ir_.CreateFreeze(operands[2]));
+    return ir_.CreateSelect(ir_.CreateIsNeg(operands[0]), operands[1], operands[2]);
+  }
+
+  void narrow_at_uses(Instruction& mask) {
+    for (Use& use : make_early_inc_range(mask.uses())) {
+      auto* user = cast<Instruction>(use.getUser());
+      if (extensions_.contains(user) || (wide_.contains(user) && (isa<PHINode>(user) || is_logic(user)))) continue;
+      if (isa<PHINode>(user) || (user->getParent() == mask.getParent() && extensions_.contains(wide_[&mask]))) continue;
+      ir_.SetInsertPoint(user);
+      use.set(ir_.CreateIsNeg(wide_[&mask]));
+    }
+  }
+
+  IRBuilder<> ir_;
+  SmallVector<Instruction*> masks_;
+  DenseMap<const Value*, Value*> wide_;
+  DenseSet<const Value*> extensions_;
+};
+
+}  // namespace
+
+void widen_masks(Function& function) { MaskWidener(function).run(); }
+
+}  // namespace weft::compiler

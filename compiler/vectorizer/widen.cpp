@@ -1,0 +1,270 @@
+// Control flow. Walks the control tree: a uniform branch stays a branch, and a divergent one runs both sides in turn.
+// Each edge leaves its lanes and its phis' values in variables, which become SSA values at the end.
+
+#include "compiler/vectorizer/widen.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "compiler/vectorizer/instructions.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// A block this short is cheaper to run with no lanes than to branch around.
+constexpr unsigned kMaxSpeculatedInstructions = 16;
+// Copies without masks may add this many instructions, beyond twice the function's own.
+constexpr unsigned kCopyAllowance = 200;
+
+class Linearizer {
+ public:
+  explicit Linearizer(Lanes& lanes)
+      : lanes_(lanes),
+        ir_(lanes.ir),
+        shapes_(lanes.shapes),
+        tree_(shapes_.tree()),
+        copy_budget_(2 * tree_.root().instruction_count + kCopyAllowance) {}
+
+  void run() {
+    enter(tree_.root(), nullptr);
+    ir_.CreateRetVoid();
+    DominatorTree dominators(*ir_.GetInsertBlock()->getParent());
+    PromoteMemToReg(variables_, dominators);
+  }
+
+ private:
+  struct PhiVariables {
+    AllocaInst* scalar = nullptr;
+    SmallVector<AllocaInst*, 1> parts;
+  };
+
+  AllocaInst* new_variable(Type* type) { return variables_.emplace_back(lanes_.new_variable(type)); }
+  Value* read(AllocaInst* variable) { return ir_.CreateLoad(variable->getAllocatedType(), variable); }
+
+  const PhiVariables& variables_of(const PHINode& phi) {
+    const auto [entry, is_new] = phis_.try_emplace(&phi);
+    if (!is_new) return entry->second;
+    if (shapes_.stride(&phi)) entry->second.scalar = new_variable(phi.getType());
+    if (!shapes_.is_uniform(&phi)) {
+      for (Type* type : part_types(phi.getType()))
+        entry->second.parts.push_back(new_variable(lanes_.vector_type(type)));
+    }
+    return entry->second;
+  }
+
+  // A loop's body is entered by the back edge.
+  bool arrives_by_lane(const ControlNode& node) const {
+    return node.parent->body == &node ? shapes_.loop_diverges(node.block) : shapes_.has_own_mask(node);
+  }
+
+  // The lanes that have taken an edge to the node; or, where they all come together, whether they have.
+  AllocaInst* arrivals(const ControlNode& node) {
+    AllocaInst*& variable = arrivals_[&node];
+    Type* flag = ir_.getInt1Ty();
+    if (!variable) variable = new_variable(arrives_by_lane(node) ? lanes_.vector_type(flag) : flag);
+    return variable;
+  }
+
+  // Also keeps the phis' values from seeming to live on from an earlier iteration.
+  void forget_arrivals(const ControlNode& node) {
+    AllocaInst* arrived = arrivals(node);
+    ir_.CreateStore(Constant::getNullValue(arrived->getAllocatedType()), arrived);
+    for (const PHINode& phi : node.block->phis()) {
+      const PhiVariables& variables = variables_of(phi);
+      if (variables.scalar) ir_.CreateStore(PoisonValue::get(phi.getType()), variables.scalar);
+      for (AllocaInst* part : variables.parts) ir_.CreateStore(PoisonValue::get(part->getAllocatedType()), part);
+    }
+  }
+
+  void read_phis(const BasicBlock& block) {
+    for (const PHINode& phi : block.phis()) {
+      const PhiVariables& variables = variables_of(phi);
+      if (variables.scalar) lanes_.define_scalar(&phi, read(variables.scalar));
+      Parts parts;
+      for (AllocaInst* part : variables.parts) parts.push_back(read(part));
+      lanes_.define(&phi, parts);
+    }
+  }
+
+  // `taking` are the lanes that take the edge, or null for all that are active.
+  void take_edge(const BasicBlock* from, const BasicBlock* to, Value* taking) {
+    const ControlNode& target = tree_.target(to);
+    const bool goes_back = target.is_loop() && tree_.loops()[to]->contains(from);
+    const ControlNode& node = goes_back ? *target.body : target;
+    AllocaInst* arrived = arrivals(node);
+    Value* now = ir_.getTrue();
+    if (arrives_by_lane(node)) now = ir_.CreateOr(read(arrived), taking ? taking : lanes_.mask_vector());
+    ir_.CreateStore(now, arrived);
+
+    // Active lanes that go elsewhere may write too: they come here later, and write again, or never.
+    for (const PHINode& phi : to->phis()) {
+      const PhiVariables& variables = variables_of(phi);
+      Value* incoming = phi.getIncomingValueForBlock(from);
+      if (variables.scalar) ir_.CreateStore(lanes_.scalar(incoming), variables.scalar);
+      if (variables.parts.empty()) continue;
+      for (const auto [variable, part] : zip_equal(variables.parts, lanes_.parts(incoming))) {
+        ir_.CreateStore(shapes_.is_join(to) ? lanes_.where_active(part, read(variable)) : part, variable);
+      }
+    }
+  }
+
+  void only_if(Value* condition, function_ref<void()> then, function_ref<void()> otherwise = [] {}) {
+    lanes_.if_else(condition, [&] { return then(), Parts(); }, [&] { return otherwise(), Parts(); });
+  }
+
+  void enter(const ControlNode& node, Value* mask) {
+    for (const ControlNode* child : node.children) forget_arrivals(*child);
+    if (node.is_loop()) {
+      emit_loop(*node.body, mask);
+    } else {
+      emit_block(node, mask);
+    }
+    for (const ControlNode* child : node.children) {
+      if (!is_arm_of_uniform_branch(*child)) enter_if_reached(*child, mask);
+    }
+  }
+
+  bool is_arm_of_uniform_branch(const ControlNode& node) const {
+    const BasicBlock* from = node.block->getSinglePredecessor();
+    return from && !node.parent->is_loop() && succ_size(from) == 2 && !shapes_.branch_diverges(from);
+  }
+
+  void emit_block(const ControlNode& node, Value* mask) {
+    BasicBlock* block = node.block;
+    lanes_.mask = mask;
+    read_phis(*block);
+    if (node.parent && node.parent->body == &node) forget_arrivals(node);
+    for (Instruction& instruction : make_range(block->getFirstNonPHIIt(), block->getTerminator()->getIterator())) {
+      widen_instruction(lanes_, instruction);
+    }
+
+    auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    if (!branch) return;
+    ir_.SetCurrentDebugLocation(branch->getDebugLoc());
+    if (branch->isUnconditional()) {
+      take_edge(block, branch->getSuccessor(0), nullptr);
+    } else if (shapes_.branch_diverges(block)) {
+      lanes_.remarks.add(*branch, "divergent branch: its condition differs between work-items");
+      Value* condition = lanes_.vector(branch->getCondition());
+      take_edge(block, branch->getSuccessor(0), lanes_.active_where(condition));
+      take_edge(block, branch->getSuccessor(1), lanes_.active_where(ir_.CreateNot(condition)));
+    } else {
+      const auto arm = [&](unsigned index) {
+        const ControlNode& target = tree_.target(branch->getSuccessor(index));
+        lanes_.mask = mask;
+        take_edge(block, target.block, nullptr);
+        if (target.parent == &node && is_arm_of_uniform_branch(target)) enter(target, mask);
+      };
+      only_if(lanes_.scalar(branch->getCondition()), [&] { arm(0); }, [&] { arm(1); });
+    }
+  }
+
+  void enter_if_reached(const ControlNode& node, Value* parent_mask) {
+    if (node.always_reached) {
+      enter(node, parent_mask);
+      return;
+    }
+    Value* arrived = read(arrivals(node));
+    if (!shapes_.has_own_mask(node)) {
+      only_if(arrived, [&] { enter(node, parent_mask); });
+      return;
+    }
+    const auto masked = [&] { only_if(lanes_.any(arrived), [&] { enter(node, arrived); }); };
+    if (is_harmless_without_lanes(node)) {
+      enter(node, arrived);
+    } else if (!parent_mask && afford_unmasked_copy(node)) {
+      only_if(lanes_.all(arrived), [&] { enter(node, nullptr); }, masked);
+    } else {
+      masked();
+    }
+  }
+
+  void emit_loop(const ControlNode& body, Value* mask) {
+    const auto repeat = [&](function_ref<Value*()> iteration) {
+      BasicBlock* head = lanes_.new_block("loop");
+      ir_.CreateBr(head);
+      ir_.SetInsertPoint(head);
+      Value* again = iteration();
+      BasicBlock* after = lanes_.new_block("loop.done");
+      ir_.CreateCondBr(again, head, after);
+      ir_.SetInsertPoint(after);
+    };
+    AllocaInst* looping = arrivals(body);
+    if (!shapes_.loop_diverges(body.block)) {
+      repeat([&] { return enter(body, mask), read(looping); });
+      return;
+    }
+    const auto masked = [&] { repeat([&] { return enter(body, read(looping)), lanes_.any(read(looping)); }); };
+    if (!mask && afford_unmasked_copy(body)) {
+      repeat([&] { return enter(body, nullptr), lanes_.all(read(looping)); });
+      only_if(lanes_.any(read(looping)), masked);
+    } else {
+      ir_.CreateStore(mask ? mask : lanes_.splat(ir_.getTrue()), looping);
+      masked();
+    }
+  }
+
+  bool is_harmless_without_lanes(const ControlNode& node) const {
+    if (node.is_loop() || !node.children.empty() || node.instruction_count > kMaxSpeculatedInstructions) return false;
+    if (succ_size(node.block) == 2 && !shapes_.branch_diverges(node.block)) return false;
+    const Loop* loop = tree_.loops()[node.block];
+    if (loop && loop->isLoopLatch(node.block) && !shapes_.loop_diverges(loop->getHeader())) return false;
+    return all_of(*node.block, [](const Instruction& instruction) {
+      if (isa<PHINode>(instruction) || instruction.isTerminator()) return true;
+      const auto* call = dyn_cast<CallInst>(&instruction);
+      return !instruction.mayReadOrWriteMemory() && (!call || call->getIntrinsicID() != Intrinsic::not_intrinsic) &&
+             isSafeToSpeculativelyExecute(&instruction);
+    });
+  }
+
+  // Arithmetic ignores the mask; only memory accesses gain from knowing that it is full.
+  bool touches_memory(const ControlNode& node) {
+    if (const auto known = touches_memory_.find(&node); known != touches_memory_.end()) return known->second;
+    const auto is_wide_access = [&](const Instruction& instruction) {
+      return instruction.mayReadOrWriteMemory() && !shapes_.is_uniform(&instruction);
+    };
+    const bool touches = (node.is_loop() ? touches_memory(*node.body) : any_of(*node.block, is_wide_access)) ||
+                         any_of(node.children, [&](const ControlNode* child) { return touches_memory(*child); });
+    return touches_memory_[&node] = touches;
+  }
+
+  bool afford_unmasked_copy(const ControlNode& node) {
+    if (node.instruction_count > copy_budget_ || !touches_memory(node)) return false;
+    copy_budget_ -= node.instruction_count;
+    return true;
+  }
+
+  Lanes& lanes_;
+  IRBuilderBase& ir_;
+  const Shapes& shapes_;
+  const ControlTree& tree_;
+  unsigned copy_budget_;
+  SmallVector<AllocaInst*> variables_;
+  DenseMap<const PHINode*, PhiVariables> phis_;
+  DenseMap<const ControlNode*, AllocaInst*> arrivals_;
+  DenseMap<const ControlNode*, bool> touches_memory_;
+};
+
+}  // namespace
+
+Function* widen(Function& function, const Shapes& shapes, const WidenOptions& options, Remarks& remarks) {
+  Function* wide = Function::Create(function.getFunctionType(), function.getLinkage(), function.getName() + ".wide",
+                                    function.getParent());
+  Lanes lanes(*wide, shapes, options, remarks);
+  for (const auto [original, argument] : zip_equal(function.args(), wide->args())) {
+    argument.setName(original.getName());
+    lanes.define_scalar(&original, &argument);
+    if (const int64_t stride = shapes.stride(&original).value_or(0)) {
+      lanes.define(&original, {lanes.sequence(&argument, stride)});
+    }
+  }
+  Linearizer(lanes).run();
+  return wide;
+}
+
+}  // namespace weft::compiler

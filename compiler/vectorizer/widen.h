@@ -1,0 +1,29 @@
+// Makes a function that does the work of several work-items at once, one in each SIMD lane.
+//
+//   if (x[i] > 0) y[i] = 1;   =>   m = x[i..] > 0;
+//                                  if (all(m)) y[i..] = 1; else if (any(m)) masked_store(y[i..], 1, m);
+//
+// The new function has the same parameters. For a strided one, it takes the value of lane 0.
+//
+// Needs: a void function with no barrier, alloca or varying parameter; shapes.  Leaves: only uniform branches.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "abi/isa.h"
+
+namespace weft::compiler {
+
+class Remarks;
+class Shapes;
+
+struct WidenOptions {
+  unsigned width = 1;
+  abi::Isa isa = abi::Isa::sse41;
+  // Memory reached through this parameter is like local memory: no other thread touches it, and it has margins.
+  const llvm::Argument* item_memory = nullptr;
+};
+
+llvm::Function* widen(llvm::Function& function, const Shapes& shapes, const WidenOptions& options, Remarks& remarks);
+
+}  // namespace weft::compiler

@@ -1,0 +1,82 @@
+#include "tools/weft-opt/single_passes.h"
+
+#include <llvm/IR/AssemblyAnnotationWriter.h>
+#include <llvm/Support/FormattedStream.h>
+
+#include "compiler/passes/contraction.h"
+#include "compiler/passes/local_memory.h"
+#include "compiler/vectorizer/locks.h"
+#include "compiler/vectorizer/remarks.h"
+#include "compiler/vectorizer/shapes.h"
+#include "compiler/vectorizer/wide_masks.h"
+#include "compiler/vectorizer/widen.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+class ShapeComments : public AssemblyAnnotationWriter {
+ public:
+  explicit ShapeComments(const Shapes& shapes) : shapes_(shapes), spin_wait_(find_spin_wait(shapes)) {}
+
+  void printInfoComment(const Value& value, formatted_raw_ostream& out) override {
+    if (const auto* branch = dyn_cast<BranchInst>(&value)) {
+      out << (shapes_.branch_diverges(branch->getParent()) ? " ; divergent" : " ; uniform");
+    } else if (const Stride stride = shapes_.stride(&value); !stride) {
+      out << " ; varying";
+    } else {
+      out << (*stride == 0 ? " ; uniform" : " ; stride " + std::to_string(*stride));
+    }
+    if (&value == spin_wait_) out << ", spin wait";
+  }
+
+ private:
+  const Shapes& shapes_;
+  const Instruction* spin_wait_;
+};
+
+ShapeQuestion question_for(const Function& function, const Variant& variant) {
+  ShapeQuestion question{{}, variant.compact, false};
+  for (const Argument& argument : function.args())
+    question.arguments.emplace_back(argument.getName().starts_with("id"));
+  return question;
+}
+
+}  // namespace
+
+Error run_single_pass(StringRef name, Module& module, const Variant& variant) {
+  SmallVector<Function*> functions;
+  for (Function& function : module) {
+    if (!function.isDeclaration()) functions.push_back(&function);
+  }
+  if (name == "shapes") {
+    for (Function* function : functions) {
+      const Shapes shapes(*function, question_for(*function, variant));
+      ShapeComments comments(shapes);
+      function->print(outs(), &comments);
+    }
+    return Error::success();
+  }
+
+  if (name == "widen") {
+    for (Function* function : functions) {
+      Remarks remarks;
+      widen(*function, Shapes(*function, question_for(*function, variant)), {variant.width, variant.isa}, remarks);
+      function->eraseFromParent();
+    }
+  } else if (name == "contraction") {
+    resolve_contraction(module, variant.isa);
+  } else if (name == "unlock-local-atomics") {
+    for (Function* function : functions) unlock_local_atomics(*function);
+  } else if (name == "wide-masks") {
+    for (Function* function : functions) widen_masks(*function);
+  } else {
+    return createStringError("there is no pass called " + name);
+  }
+  outs() << module;
+  return Error::success();
+}
+
+}  // namespace weft::compiler
