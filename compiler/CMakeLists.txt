@@ -28,7 +28,8 @@ add_library(
   vectorizer/wide_masks.cpp
   vectorizer/widen.cpp
   vectorizer/width.cpp)
-target_link_libraries(weft_passes PUBLIC weft_llvm)
+add_subdirectory(library)
+target_link_libraries(weft_passes PUBLIC weft_builtins weft_llvm)
 
 # The rest of the compiler, from source to loaded code.
 add_library(

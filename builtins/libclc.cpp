@@ -1,0 +1,33 @@
+// The functions taken from libclc: those that are right on all inputs and need neither tables nor fused multiply-add.
+#include "builtins/types.h"
+
+// Outside any namespace, the declaration has libclc's mangled name, and packing links its body in.
+#define WEFT_FROM_LIBCLC(Result, name, parameters, arguments) \
+  Result name parameters;                                     \
+  namespace weft::builtins {                                  \
+  Result name parameters { return ::name arguments; }         \
+  }                                                           \
+  static_assert(true)
+#define WEFT_UNARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x), (x))
+#define WEFT_BINARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x, T y), (x, y))
+
+WEFT_UNARY(acos, float);
+WEFT_UNARY(acospi, float);
+WEFT_UNARY(asin, float);
+WEFT_UNARY(asinpi, float);
+WEFT_UNARY(atan, float);
+WEFT_UNARY(atanpi, float);
+WEFT_BINARY(atan2, float);
+WEFT_BINARY(atan2pi, float);
+WEFT_BINARY(hypot, float);
+
+#define WEFT_EXACT_FUNCTIONS(T)             \
+  WEFT_UNARY(logb, T);                      \
+  WEFT_BINARY(fdim, T);                     \
+  WEFT_BINARY(maxmag, T);                   \
+  WEFT_BINARY(minmag, T);                   \
+  WEFT_BINARY(nextafter, T);                \
+  WEFT_FROM_LIBCLC(int, ilogb, (T x), (x)); \
+  WEFT_FROM_LIBCLC(T, frexp, (T x, int* exponent), (x, exponent))
+
+WEFT_FLOAT_AND_DOUBLE(WEFT_EXACT_FUNCTIONS);

@@ -1,0 +1,107 @@
+// The math functions that are neither exponential nor trigonometric: rounding, remainders, roots, erf and gamma.
+#include "builtins/host_routines.h"
+#include "builtins/reals.h"
+
+namespace weft::builtins {
+
+template <Real T>
+struct Math {
+  static T fabs(T x) { return real::abs(x); }
+  static T copysign(T x, T y) { return real::copysign(x, y); }
+  static T fmax(T x, T y) { return __builtin_elementwise_maxnum(x, y); }
+  static T fmin(T x, T y) { return __builtin_elementwise_minnum(x, y); }
+  static T mad(T a, T b, T c) { return real::mad(a, b, c); }
+  static T nan(Unsigned<T> code) { return as<T>(bits_of(kNan<T>) | (code & ~kSignBit<T>)); }
+
+  static T ceil(T x) { return real::ceil(x); }
+  static T floor(T x) { return real::floor(x); }
+  static T rint(T x) { return real::rint(x); }
+  static T round(T x) { return real::trunc(x + real::copysign(as<T>(bits_of(T(0.5)) - 1), x)); }
+  static T trunc(T x) { return real::trunc(x); }
+
+  static T sqrt(T x) { return real::sqrt(x); }
+  static T rsqrt(T x) { return 1 / real::sqrt(x); }
+  static T cbrt(T x) { return host::cbrt(x); }
+
+  static T ldexp(T x, int exponent) {
+    if (exponent <= -kBias<T> || exponent > kBias<T>) [[unlikely]] {
+      return host::ldexp(x, exponent);
+    }
+    return x * power_of_two<T>(exponent);
+  }
+
+  static T fmod(T x, T y) {
+    const T divisor = real::abs(y);
+    const T quotient = real::trunc(real::abs(x) / divisor);
+    if (!(has_fma() && quotient < power_of_two<T>(kFractionBits<T>) && divisor < kInfinity<T>)) [[unlikely]] {
+      return host::fmod(x, y);
+    }
+    // This is exact. It is negative if the division rounded up to an integer.
+    const T rest = real::fma(-quotient, divisor, real::abs(x));
+    return real::copysign(rest < 0 ? rest + divisor : rest, x);
+  }
+
+  static T remainder(T x, T y) { return host::remainder(x, y); }
+
+  // The quotient must have seven right bits, where C's has three.
+  static T remquo(T x, T y, int* quotient) {
+    const T divisor = real::abs(y);
+    const T reduced = fmod(real::abs(x), 128 * divisor);
+    const T rest = host::remainder(reduced, divisor);
+    const int low_bits = is_nan(rest) ? 0 : int(real::rint(reduced / divisor - rest / divisor)) & 127;
+    *quotient = is_negative(x) == is_negative(y) ? low_bits : -low_bits;
+    return flip_sign(rest, bits_of(x));
+  }
+
+  static T erf(T x) { return host::erf(x); }
+  static T erfc(T x) { return host::erfc(x); }
+  static T tgamma(T x) { return host::tgamma(x); }
+
+  // SLEEF's float form overflows early.
+  static T lgamma(T x) { return T(host::lgamma(double{x})); }
+
+  static T lgamma_r(T x, int* sign) {
+    const int sign_below_zero = is_odd_integer(real::floor(x)) ? -1 : 1;
+    *sign = x > 0 ? 1 : int{real::floor(x) < x} * sign_below_zero;
+    return lgamma(x);
+  }
+};
+
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Math);
+
+// For half too, since these store through a pointer to it.
+template <Real T>
+struct Fraction {
+  static T modf(T x, T* whole) {
+    *whole = real::trunc(x);
+    return real::copysign<T>(real::abs(x) == kInfinity<T> ? 0 : x - real::trunc(x), x);
+  }
+
+  static T fract(T x, T* whole) {
+    constexpr T kUnderOne = as<T>(Unsigned<T>(bits_of(T(1)) - 1));
+    *whole = real::floor(x);
+    if (x == 0 || real::abs(x) == kInfinity<T>) return real::copysign(T(0), x);
+    return lesser<T>(x - real::floor(x), kUnderOne);
+  }
+};
+
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Fraction);
+template struct Fraction<half>;
+
+double hypot(double x, double y) { return host::hypot(x, y); }
+
+double fma(double a, double b, double c) { return real::fma(a, b, c); }
+
+float fma(float a, float b, float c) {
+  if (has_fma()) return real::fma(a, b, c);
+  // The product is exact in double. An inexact sum is moved to its odd neighbour, so that it rounds to float as the
+  // exact sum would.
+  const double product = double{a} * b;
+  const double sum = product + c;
+  const double c_part = sum - product;
+  const double error = (product - (sum - c_part)) + (c - c_part);
+  const ulong odd = (bits_of(sum) - ulong{is_negative(error) != is_negative(sum)}) | 1;
+  return float(__builtin_islessgreater(error, 0.0) ? as<double>(odd) : sum);
+}
+
+}  // namespace weft::builtins
