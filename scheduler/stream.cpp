@@ -1,0 +1,239 @@
+#include "scheduler/stream.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "scheduler/clock.h"
+#include "scheduler/thread.h"
+
+namespace weft::scheduler {
+namespace {
+
+thread_local bool running_command = false;
+
+}  // namespace
+
+std::shared_ptr<Command> Stream::submit(std::unique_ptr<Work> work,
+                                        std::span<const std::shared_ptr<Command>> dependencies, SubmitOptions options) {
+  require_threads();
+  runners_.start();
+  auto command = std::make_shared<Command>();
+  std::list<std::shared_ptr<Command>> node{command};
+  command->stream_ = shared_from_this();
+  command->work_ = std::move(work);
+  command->follows_all_ = options.follows_all;
+  command->timed_ = options.timed;
+  advance(*command, Phase::blocked);
+
+  // The extra blocker is this function. If it throws, the command stays blocked and unlisted.
+  command->blockers_ = dependencies.size() + 1;
+  size_t ended = 0;
+  bool failed = false;
+  for (const std::shared_ptr<Command>& dependency : dependencies) {
+    Stream& other = dependency->stream();
+    const Lock lock(other.mutex_);
+    if (dependency->phase() == Phase::ended) {
+      ++ended;
+      failed = failed || dependency->outcome_ != kSucceeded;
+    } else {
+      dependency->dependents_.push_back({.command = command, .shares_failure = true});
+      // Whoever waits for this command helps only in this stream.
+      if (&other != this) other.offer_ready_commands();
+    }
+  }
+
+  const Lock lock(mutex_);
+  command->blockers_ -= ended;
+  add_order_edges(command);
+  if (command->blockers_ == 1 && !options.attended && !watched_) {
+    Watchman::instance().watch(shared_from_this());
+    watched_ = true;
+    inspected_sequence_ = last_sequence_ + 1;
+  }
+  command->sequence_ = ++last_sequence_;
+  command->position_ = node.begin();
+  unfinished_.splice(unfinished_.end(), node);
+  if (options.precedes_all) fence_ = command.get();
+  unblock(*command, failed);
+  if (command->may_block()) offer_ready_commands();
+  return command;
+}
+
+void Stream::add_order_edges(const std::shared_ptr<Command>& command) {
+  const auto follow = [&](Command& earlier) {
+    earlier.dependents_.push_back({.command = command, .shares_failure = false});
+    ++command->blockers_;
+  };
+  if (!command->follows_all_) {
+    if (fence_ != nullptr) follow(*fence_);
+    return;
+  }
+  // An earlier command that follows all stands for everything before it.
+  for (auto earlier = unfinished_.end(); earlier != unfinished_.begin();) {
+    follow(**--earlier);
+    if ((*earlier)->follows_all_) break;
+  }
+}
+
+std::shared_ptr<Command> Stream::add_gate() {
+  auto gate = std::make_shared<Command>();
+  gate->stream_ = shared_from_this();
+  gate->phase_ = Phase::ready;
+  return gate;
+}
+
+bool Stream::open_gate(Command& gate, Outcome outcome) {
+  require_threads();
+  Lock lock(mutex_);
+  if (gate.phase() == Phase::ended) return false;
+  advance(gate, Phase::running);
+  end(lock, gate, outcome);
+  return true;
+}
+
+void Stream::flush() {
+  require_threads();
+  const Lock lock(mutex_);
+  offer_ready_commands();
+}
+
+void Stream::wait(Command& command) {
+  if (command.phase() == Phase::ended) return;
+  require_threads();
+  Lock lock(mutex_);
+  help_or_sleep(lock, command, command.follows_all_ ? command.sequence_ : 0);
+  offer_ready_commands();
+}
+
+void Stream::finish() {
+  require_threads();
+  Lock lock(mutex_);
+  const uint64_t last = last_sequence_;
+  while (!unfinished_.empty() && unfinished_.front()->sequence_ <= last) {
+    // Waiting for the newest command, not the oldest, wakes this thread once for a whole chain.
+    const std::shared_ptr<Command> newest = *std::find_if(
+        unfinished_.rbegin(), unfinished_.rend(), [&](const auto& command) { return command->sequence_ <= last; });
+    help_or_sleep(lock, *newest, last);
+  }
+  offer_ready_commands();
+}
+
+void Stream::help_or_sleep(Lock& lock, Command& command, uint64_t help_through) {
+  while (command.phase() != Phase::ended) {
+    const Command* next = first_ready_;
+    if (next != nullptr && !next->may_block() && (next == &command || next->sequence_ <= help_through)) {
+      run_next(lock);
+    } else {
+      offer_ready_commands();
+      command.awaited_ = true;
+      awaited_ended_.wait(lock);
+    }
+  }
+}
+
+void Stream::observe(Command& command, Phase phase, std::function<void()> callback) {
+  start_callback_thread();
+  Callbacks added;
+  added.push_back(std::move(callback));
+  const Lock lock(mutex_);
+  if (command.phase() >= phase) {
+    post_callbacks(added);
+    return;
+  }
+  if (!command.observers_) command.observers_ = std::make_unique<std::array<Callbacks, kPhaseCount>>();
+  Callbacks& observers = (*command.observers_)[static_cast<size_t>(phase)];
+  observers.splice(observers.end(), added);
+  offer_ready_commands();
+}
+
+bool Stream::inside_command() { return running_command; }
+
+void Stream::serve() {
+  Lock lock(mutex_);
+  offered_ = false;
+  while (first_ready_ != nullptr) {
+    run_next(lock);
+    if (runners_.has_backlog()) break;
+  }
+  offer_ready_commands();
+}
+
+bool Stream::inspect() {
+  const Lock lock(mutex_);
+  if (first_ready_ != nullptr && first_ready_->sequence_ <= inspected_sequence_) offer_ready_commands();
+  watched_ = std::exchange(inspected_sequence_, last_sequence_) != last_sequence_;
+  return watched_;
+}
+
+void Stream::unblock(Command& command, bool failed) {
+  if (failed) command.outcome_ = kDependencyFailed;
+  if (--command.blockers_ == 0) make_ready(command);
+}
+
+void Stream::make_ready(Command& command) {
+  advance(command, Phase::ready);
+  (first_ready_ == nullptr ? first_ready_ : last_ready_->next_ready_) = &command;
+  last_ready_ = &command;
+}
+
+void Stream::offer_ready_commands() {
+  if (first_ready_ == nullptr || offered_) return;
+  offered_ = true;
+  runners_.offer(shared_from_this());
+}
+
+// The caller then either takes the commands of this stream that became ready, or offers them.
+void Stream::run_next(Lock& lock) {
+  Command& command = *std::exchange(first_ready_, first_ready_->next_ready_);
+  offer_ready_commands();
+  advance(command, Phase::running);
+  Outcome outcome = command.outcome_;
+  if (std::unique_ptr<Work> work = std::move(command.work_)) {
+    lock.unlock();
+    const bool nested = std::exchange(running_command, true);
+    if (outcome == kSucceeded) outcome = work->may_block() ? runners_.run_blocking(*work) : work->run();
+    work.reset();
+    running_command = nested;
+    lock.lock();
+  }
+  const std::shared_ptr<Command> alive = std::move(*command.position_);
+  unfinished_.erase(command.position_);
+  if (fence_ == &command) fence_ = nullptr;
+  end(lock, command, outcome);
+}
+
+void Stream::end(Lock& lock, Command& command, Outcome outcome) {
+  command.outcome_ = outcome;
+  advance(command, Phase::ended);
+  if (command.awaited_) awaited_ended_.notify_all();
+
+  const bool failed = outcome != kSucceeded;
+  std::vector<Command::Dependent> dependents = std::move(command.dependents_);
+  std::erase_if(dependents, [&](const Command::Dependent& dependent) {
+    const bool own = &dependent.command->stream() == this;
+    if (own) unblock(*dependent.command, failed && dependent.shares_failure);
+    return own;
+  });
+  if (dependents.empty()) return;
+
+  // No thread holds the locks of two streams.
+  lock.unlock();
+  for (const Command::Dependent& dependent : dependents) {
+    Stream& other = dependent.command->stream();
+    const Lock other_lock(other.mutex_);
+    other.unblock(*dependent.command, failed);
+    other.offer_ready_commands();
+  }
+  dependents.clear();
+  lock.lock();
+}
+
+void Stream::advance(Command& command, Phase phase) {
+  const auto index = static_cast<size_t>(phase);
+  if (command.timed_) command.times_[index] = now_nanoseconds();
+  command.phase_.store(phase, std::memory_order_release);
+  if (command.observers_) post_callbacks((*command.observers_)[index]);
+}
+
+}  // namespace weft::scheduler

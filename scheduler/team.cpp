@@ -1,0 +1,215 @@
+#include "scheduler/team.h"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <semaphore>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "scheduler/clock.h"
+#include "scheduler/placement.h"
+#include "scheduler/thread.h"
+
+namespace weft::scheduler {
+namespace {
+
+// About what it costs to wake a helper, and to start them all.
+constexpr uint64_t kSliceNanoseconds = 10'000;
+constexpr uint64_t kStartNanoseconds = 100'000;
+// A shorter time says more about the clock than about the work.
+constexpr uint64_t kSampleNanoseconds = 1'000;
+// A range that starts alone is first timed after this fraction of one member's part.
+constexpr uint64_t kSamplesPerPart = 8;
+
+// A helper's place in its team. Every other thread has seat 0.
+thread_local unsigned own_seat = 0;
+
+// One member's part of a range, on a cache line of its own.
+class alignas(128) Part {
+ public:
+  void assign(uint64_t first, uint64_t end) {
+    next_.store(first, std::memory_order_relaxed);
+    end_ = end;
+    smallest_chunk_ = std::max<uint64_t>((end - first) / 256, 1);
+    largest_chunk_ = std::max<uint64_t>((end - first) / 16, 1);
+  }
+
+  bool claim() { return !claimed_.exchange(true, std::memory_order_relaxed); }
+
+  // Returns how many indices this thread did. Chunks shrink towards the end, so that members finish together.
+  uint64_t drain(const RangeBody& body) {
+    uint64_t done = 0;
+    uint64_t first = next_.load(std::memory_order_relaxed);
+    while (first < end_) {
+      const uint64_t left = end_ - first;
+      const uint64_t chunk = std::min(left, std::clamp(left / 4, smallest_chunk_, largest_chunk_));
+      if (!next_.compare_exchange_weak(first, first + chunk, std::memory_order_relaxed)) continue;
+      body(first, first + chunk);
+      done += chunk;
+      first = next_.load(std::memory_order_relaxed);
+    }
+    return done;
+  }
+
+ private:
+  std::atomic<uint64_t> next_ = 0;
+  std::atomic<bool> claimed_ = false;
+  uint64_t end_ = 0;
+  uint64_t smallest_chunk_ = 1;
+  uint64_t largest_chunk_ = 1;
+};
+
+// Each member starts on a different part, so an index that waits for a lower one is never left waiting.
+uint64_t take_part(std::vector<Part>& parts, const RangeBody& body) {
+  size_t home = own_seat % parts.size();
+  while (!parts[home].claim()) home = (home + 1) % parts.size();
+  uint64_t done = 0;
+  for (size_t step = 0; step < parts.size(); ++step) done += parts[(home + step) % parts.size()].drain(body);
+  return done;
+}
+
+// Reading the topology is slow, so the helpers work unplaced meanwhile. It also loads libraries, which must not
+// happen while exit() destroys them.
+void place_in_background(const CpuList& cpus, const std::vector<pthread_t>& helpers) {
+  static std::mutex busy;
+  static bool exiting = false;
+  [[maybe_unused]] static const int kWatchingExit = std::atexit([] {
+    if (threads_lost_in_fork()) return;
+    const std::scoped_lock lock(busy);
+    exiting = true;
+  });
+  start_thread("weft-placement", [cpus, helpers] {
+    const std::scoped_lock lock(busy);
+    if (exiting) return;
+    const std::vector<CpuList> places = seats(cpus);
+    for (size_t seat = 1; seat < places.size() && seat <= helpers.size(); ++seat) {
+      confine(helpers[seat - 1], places[seat]);
+    }
+  });
+}
+
+}  // namespace
+
+// Every slot is reserved for our threads and callers, so oneTBB starts none of its own.
+struct Team::Arena {
+  Arena(int helpers, int callers) : tasks(helpers + callers, helpers + callers), caller_slots(callers) {
+    tasks.initialize();
+  }
+
+  // Waiting for a task that is never run keeps a thread in the arena, asleep when there is nothing to steal.
+  void lend_this_thread() {
+    tasks.execute([] {
+      tbb::task_group group;
+      const tbb::task_handle never_run = group.defer([] {});
+      group.wait();
+    });
+  }
+
+  tbb::task_arena tasks;
+  std::counting_semaphore<> caller_slots;
+};
+
+Team::Team(CpuList cpus, unsigned size) : cpus_(std::move(cpus)), size_(size) {}
+
+Team::Arena& Team::arena() {
+  std::call_once(started_, [this] {
+    const int size = static_cast<int>(size_);
+    auto* arena = new Arena(size - 1, size + 4);
+    arena_ = arena;
+    try {
+      std::vector<pthread_t> helpers;
+      for (unsigned seat = 1; seat < size_; ++seat) {
+        helpers.push_back(start_thread("weft-helper", [arena, seat] {
+          own_seat = seat;
+          arena->lend_this_thread();
+        }));
+        confine(helpers.back(), cpus_);
+      }
+      // A team with fewer threads than CPUs shares them with others, and only the operating system knows which are
+      // free.
+      if (size_ == cpus_.size()) place_in_background(cpus_, helpers);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer helpers only cost time.
+    }
+  });
+  return *arena_;
+}
+
+void Team::share(uint64_t count, uint64_t members, const RangeBody& body) { share_from(0, count, members, body); }
+
+// Returns what the calling thread did.
+Team::Effort Team::share_from(uint64_t first, uint64_t end, uint64_t members, const RangeBody& body) {
+  const uint64_t count = end - first;
+  members = std::min({members, count, uint64_t{size_}});
+  // With no slot left, more threads are at work than there are cores.
+  if (members <= 1 || !arena().caller_slots.try_acquire()) {
+    const uint64_t start = now_nanoseconds();
+    body(first, end);
+    return {.indices = count, .nanoseconds = now_nanoseconds() - start};
+  }
+  const auto release = [](Arena* arena) { arena->caller_slots.release(); };
+  const std::unique_ptr<Arena, decltype(release)> slot(arena_, release);
+
+  std::vector<Part> parts(members);
+  for (uint64_t index = 0; index < members; ++index) {
+    const uint64_t length = count / members + (index < count % members ? 1 : 0);
+    parts[index].assign(first, first + length);
+    first += length;
+  }
+  Effort effort;
+  const auto member = [&](uint64_t index) {
+    const uint64_t start = now_nanoseconds();
+    const uint64_t done = take_part(parts, body);
+    if (index == 0) effort = {.indices = done, .nanoseconds = now_nanoseconds() - start};
+  };
+  // Isolation keeps the caller from taking on another caller's range while it waits for its own.
+  slot->tasks.execute([&] {
+    tbb::this_task_arena::isolate([&] { tbb::parallel_for(uint64_t{0}, members, member, tbb::simple_partitioner()); });
+  });
+  return effort;
+}
+
+Team::Effort Team::start_alone(uint64_t count, bool expected_short, const RangeBody& body) {
+  const uint64_t least_sample = arena_ == nullptr ? kStartNanoseconds : kSampleNanoseconds;
+  const uint64_t start = now_nanoseconds();
+  uint64_t step = std::max<uint64_t>(count / (kSamplesPerPart * size_), 1);
+  Effort effort;
+  while (effort.indices < count) {
+    if (effort.nanoseconds >= least_sample) {
+      const uint64_t per_slice = std::max<uint64_t>(effort.indices * kSliceNanoseconds / effort.nanoseconds, 1);
+      const uint64_t members = (count - effort.indices) / per_slice;
+      if (members > 1) return share_from(effort.indices, count, members, body);
+    }
+    const uint64_t end = effort.indices + std::min(step, count - effort.indices);
+    body(effort.indices, end);
+    effort = {.indices = end, .nanoseconds = now_nanoseconds() - start};
+    if (expected_short) step *= 16;
+  }
+  return effort;
+}
+
+void Team::run(uint64_t count, uint64_t weight, Pace& pace, const RangeBody& body) {
+  if (size_ == 1 || count == 1) {
+    body(0, count);
+    return;
+  }
+  const uint64_t known = pace.units_per_slice_.load(std::memory_order_relaxed);
+  uint64_t members = known == 0 ? 1 : count * weight / known;
+  // Timing even one of a few indices alone could double the time of a long range.
+  if (known == 0 && count < kSamplesPerPart * size_) members = size_;
+  const Effort effort = members > 1 ? share_from(0, count, members, body) : start_alone(count, known != 0, body);
+  if (effort.indices == 0) return;
+
+  // Small changes are not stored, so that threads which launch the same work do not fight over the cache line.
+  const uint64_t measured = 1 + effort.indices * weight * kSliceNanoseconds / (effort.nanoseconds + 1);
+  if (measured > known + known / 4 || measured < known - known / 4) {
+    pace.units_per_slice_.store(measured, std::memory_order_relaxed);
+  }
+}
+
+}  // namespace weft::scheduler

@@ -1,0 +1,21 @@
+// Weft's own threads, as a guest starts them.
+#pragma once
+
+#include <pthread.h>
+
+#include <functional>
+
+namespace weft::scheduler {
+
+// Starts a detached thread with an 8 MiB stack and the default floating-point state. It takes none of the signals
+// that are sent to the process. Throws std::system_error.
+pthread_t start_thread(const char* name, std::function<void()> body);
+
+// Whether this process was forked from one in which start_thread had been called. Those threads are gone, and any
+// lock that they held stays locked.
+bool threads_lost_in_fork();
+
+// Throws std::runtime_error if they are.
+void require_threads();
+
+}  // namespace weft::scheduler
