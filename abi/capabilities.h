@@ -24,12 +24,17 @@ inline constexpr auto kExtensions = std::to_array<Capability>({
     {"cl_khr_local_int32_base_atomics"},
     {"cl_khr_local_int32_extended_atomics"},
     {"cl_intel_printf"},
+    {"cl_khr_3d_image_writes"},
+    {"cl_khr_image2d_from_buffer"},
 });
 
 // The optional features of OpenCL C 3.0.
 inline constexpr auto kLanguageFeatures = std::to_array<Capability>({
     {"__opencl_c_int64", version(3, 0, 0)},
     {"__opencl_c_fp64", version(3, 0, 0)},
+    {"__opencl_c_images", version(3, 0, 0)},
+    {"__opencl_c_read_write_images", version(3, 0, 0)},
+    {"__opencl_c_3d_image_writes", version(3, 0, 0)},
 });
 
 inline constexpr uint32_t kMaxGroupSize = 4096;

@@ -1,0 +1,60 @@
+find_package(OpenCL REQUIRED)
+
+# Everything but the entry points. Tests of its pure parts link it too.
+add_library(weft_runtime STATIC
+  core/allocation.cpp
+  core/compiler_library.cpp
+  core/event.cpp
+  core/host.cpp
+  core/image.cpp
+  core/image_format.cpp
+  core/kernel.cpp
+  core/memory.cpp
+  core/platform.cpp
+  core/program.cpp
+  core/queue.cpp
+  core/report.cpp
+  core/settings.cpp
+  core/transfer.cpp
+  launch/code_store.cpp
+  launch/kernel_launch.cpp
+  launch/plan.cpp
+  launch/printf_buffer.cpp
+  launch/workspace.cpp)
+target_include_directories(weft_runtime SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(weft_runtime PUBLIC
+  WEFT_VERSION="${PROJECT_VERSION}"
+  CL_TARGET_OPENCL_VERSION=300
+  CL_USE_DEPRECATED_OPENCL_1_0_APIS
+  CL_USE_DEPRECATED_OPENCL_1_1_APIS
+  CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+target_link_libraries(weft_runtime PUBLIC weft_scheduler ${CMAKE_DL_LIBS})
+
+add_library(weft MODULE
+  api/boxes.cpp
+  api/buffer_commands.cpp
+  api/context.cpp
+  api/device_info.cpp
+  api/dispatch.cpp
+  api/event.cpp
+  api/image.cpp
+  api/image_commands.cpp
+  api/kernel.cpp
+  api/kernel_commands.cpp
+  api/kernel_info.cpp
+  api/memory.cpp
+  api/memory_flags.cpp
+  api/platform.cpp
+  api/program.cpp
+  api/program_info.cpp
+  api/queue.cpp
+  api/sampler.cpp
+  api/submission.cpp)
+target_link_libraries(weft PRIVATE weft_runtime)
+# Threads outlive a dlclose, hence nodelete. The loader defines the exported names too, hence -Bsymbolic.
+target_link_options(weft PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete,-Bsymbolic)
+set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+add_dependencies(weft weft-compiler)
+
+# OCL_ICD_VENDORS=<build>/vendors selects this build.
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")

@@ -1,0 +1,39 @@
+#include "runtime/api/boxes.h"
+
+#include "runtime/api/entry.h"
+#include "runtime/core/arithmetic.h"
+
+namespace weft::api {
+
+core::Box packed_box(const core::Memory& buffer, size_t offset, const core::BoxSize& size) {
+  const size_t slice_bytes = size.row_bytes * size.rows;
+  const size_t bytes = slice_bytes * size.slices;
+  require(core::saturating_add(offset, bytes) <= buffer.size(), CL_INVALID_VALUE, bytes, " bytes at offset ", offset,
+          " do not fit in a buffer of ", buffer.size());
+  return {.data = buffer.data() + offset,
+          .row_pitch = size.row_bytes,
+          .slice_pitch = slice_bytes,
+          .owner = buffer.shared_from_this()};
+}
+
+Pitches resolve_pitches(Pitches pitches, const core::BoxSize& size) {
+  if (pitches.row == 0) pitches.row = size.row_bytes;
+  require(pitches.row >= size.row_bytes, CL_INVALID_VALUE, "the row pitch ", pitches.row, " is less than a row's ",
+          size.row_bytes, " bytes");
+  const size_t slice_bytes = core::saturating_multiply(pitches.row, size.rows);
+  if (pitches.slice == 0) pitches.slice = slice_bytes;
+  require(pitches.slice >= slice_bytes, CL_INVALID_VALUE, "the slice pitch ", pitches.slice, " is less than a slice's ",
+          slice_bytes, " bytes");
+  require(core::span_bytes(size, pitches.row, pitches.slice) != core::kSaturated, CL_INVALID_VALUE,
+          "the region and its pitches reach beyond the address space");
+  return pitches;
+}
+
+core::Box host_box(const void* pointer, const Pitches& pitches) {
+  require(pointer != nullptr, CL_INVALID_VALUE, "ptr is null");
+  return {.data = static_cast<std::byte*>(const_cast<void*>(pointer)),
+          .row_pitch = pitches.row,
+          .slice_pitch = pitches.slice};
+}
+
+}  // namespace weft::api

@@ -1,0 +1,25 @@
+// Checks the ways in which commands name a part of a buffer or of the host's memory, and gives each as a box.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/core/memory.h"
+#include "runtime/core/transfer.h"
+
+namespace weft::api {
+
+// A box with no gaps, at `offset`.
+core::Box packed_box(const core::Memory& buffer, size_t offset, const core::BoxSize& size);
+
+// Pitches as the application gives them, where 0 stands for no gaps.
+struct Pitches {
+  size_t row = 0;
+  size_t slice = 0;
+};
+
+// Replaces the zeros. Throws CL_INVALID_VALUE if rows or slices would overlap.
+Pitches resolve_pitches(Pitches pitches, const core::BoxSize& size);
+
+core::Box host_box(const void* pointer, const Pitches& pitches = {});
+
+}  // namespace weft::api

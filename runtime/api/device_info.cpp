@@ -1,0 +1,304 @@
+// clGetDeviceInfo. Each function answers one family of queries and passes the others to the next.
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/api/answer.h"
+#include "runtime/api/capability_lists.h"
+#include "runtime/api/entry.h"
+#include "runtime/core/features.h"
+#include "runtime/core/host.h"
+#include "runtime/core/limits.h"
+#include "runtime/core/platform.h"
+#include "runtime/core/queue.h"
+
+namespace weft::api {
+namespace {
+
+using core::Device;
+using core::offers;
+
+constexpr auto kLanguageVersions = std::to_array<abi::Capability>({
+    {"OpenCL C", abi::version(1, 0, 0)},
+    {"OpenCL C", abi::version(1, 1, 0)},
+    {"OpenCL C", abi::version(1, 2, 0)},
+    {"OpenCL C", abi::version(3, 0, 0)},
+});
+
+constexpr uint64_t only_if(bool offered, uint64_t answer) { return offered ? answer : 0; }
+
+void answer_absent_features(cl_device_info name, const Answer& answer) {
+  switch (name) {
+    case CL_DEVICE_BUILT_IN_KERNELS:
+    case CL_DEVICE_IL_VERSION:
+      return answer.text("");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_PARTITION_TYPE:
+      answer.reserve(0);
+      return;
+    case CL_DEVICE_PARENT_DEVICE:
+      return answer.value<cl_device_id>(nullptr);
+    case CL_DEVICE_PARTITION_PROPERTIES:
+      return answer.value<cl_device_partition_property>(0);
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+    case CL_DEVICE_SVM_CAPABILITIES:
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+      return answer.value<cl_bitfield>(0);
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+      return answer.value<cl_uint>(0);
+    case CL_DEVICE_PIPE_SUPPORT:
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
+      return answer.flag(false);
+    default:
+      Answer::unknown(name);
+  }
+}
+
+void answer_images(cl_device_info name, const Answer& answer) {
+  switch (name) {
+    case CL_DEVICE_IMAGE_SUPPORT:
+      return answer.flag(core::kHasImages);
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+    case CL_DEVICE_MAX_SAMPLERS:
+      return answer.value<cl_uint>(only_if(core::kHasImages, core::kArgumentsOfOneKind));
+    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+      return answer.value<cl_uint>(only_if(core::kHasReadWriteImages, core::kArgumentsOfOneKind));
+    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImage2dSize));
+    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImage3dSize));
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImageBufferPixels));
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
+      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImageLayers));
+    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
+      return answer.value<cl_uint>(only_if(core::kHasImage2dFromBuffer, 1));
+    default:
+      return answer_absent_features(name, answer);
+  }
+}
+
+void answer_memory(const Device& device, cl_device_info name, const Answer& answer) {
+  switch (name) {
+    case CL_DEVICE_ADDRESS_BITS:
+      return answer.value<cl_uint>(64);
+    case CL_DEVICE_ENDIAN_LITTLE:
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+      return answer.flag(true);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+      return answer.value<cl_ulong>(device.memory_bytes());
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
+      return answer.value<cl_ulong>(device.max_allocation_bytes());
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
+      return answer.value<cl_uint>(8 * core::kBufferAlignment);
+    case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:
+      return answer.value<cl_uint>(core::kBufferAlignment);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
+      return answer.value<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
+    case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+      return answer.value<cl_uint>(core::host::kCacheLineBytes);
+    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
+      return answer.value<cl_uint>(0);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
+      return answer.value<cl_ulong>(core::host::last_level_cache_bytes());
+    case CL_DEVICE_LOCAL_MEM_TYPE:
+      return answer.value<cl_device_local_mem_type>(CL_GLOBAL);
+    case CL_DEVICE_LOCAL_MEM_SIZE:
+      return answer.value<cl_ulong>(core::kLocalMemoryBytes);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+      return answer.value<cl_ulong>(core::kConstantBufferBytes);
+    case CL_DEVICE_MAX_CONSTANT_ARGS:
+      return answer.value<cl_uint>(core::kArgumentsOfOneKind);
+    case CL_DEVICE_MAX_PARAMETER_SIZE:
+      return answer.value<size_t>(core::kArgumentBytes);
+    case CL_DEVICE_PRINTF_BUFFER_SIZE:
+      return answer.value<size_t>(core::kPrintfBufferBytes);
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
+      return answer.value<size_t>(
+          only_if(offers("__opencl_c_program_scope_global_variables"), core::kGlobalVariableBytes));
+    default:
+      return answer_images(name, answer);
+  }
+}
+
+cl_device_atomic_capabilities optional_atomic_capabilities() {
+  return only_if(offers("__opencl_c_atomic_order_acq_rel"), CL_DEVICE_ATOMIC_ORDER_ACQ_REL) |
+         only_if(offers("__opencl_c_atomic_order_seq_cst"), CL_DEVICE_ATOMIC_ORDER_SEQ_CST) |
+         only_if(offers("__opencl_c_atomic_scope_device"), CL_DEVICE_ATOMIC_SCOPE_DEVICE) |
+         only_if(offers("__opencl_c_atomic_scope_all_devices"), CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
+}
+
+void answer_language(const Device& device, cl_device_info name, const Answer& answer) {
+  constexpr cl_device_atomic_capabilities kBaseAtomics =
+      CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+  switch (name) {
+    case CL_DEVICE_OPENCL_C_VERSION:
+      // The newest version that is whole; 3.0 lacks parts of 2.0.
+      return answer.text("OpenCL C 1.2 Weft");
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
+      return answer.list(versions_of(kLanguageVersions));
+    case CL_DEVICE_OPENCL_C_FEATURES:
+      return answer.list(versions_of(abi::kLanguageFeatures));
+    case CL_DEVICE_EXTENSIONS:
+      return answer.text(names_of(abi::kExtensions));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+      return answer.list(versions_of(abi::kExtensions));
+    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
+      return answer.flag(offers("__opencl_c_generic_address_space"));
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
+      return answer.flag(offers("__opencl_c_work_group_collective_functions"));
+    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+      return answer.value<cl_bitfield>(kBaseAtomics | optional_atomic_capabilities());
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+      return answer.value<cl_bitfield>(kBaseAtomics | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | optional_atomic_capabilities() |
+                                       only_if(core::kHasReadWriteImages, CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM));
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      if (!offers("cl_khr_integer_dot_product")) Answer::unknown(name);
+      return answer.value<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
+                                       only_if(offers("__opencl_c_integer_dot_product_input_4x8bit"),
+                                               CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR));
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      if (!offers("cl_khr_integer_dot_product")) Answer::unknown(name);
+      return answer.value<cl_device_integer_dot_product_acceleration_properties_khr>({});
+    default:
+      return answer_memory(device, name, answer);
+  }
+}
+
+void answer_arithmetic(const Device& device, cl_device_info name, const Answer& answer) {
+  constexpr cl_device_fp_config kBasic = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  const cl_uint vector_bytes = abi::vector_bytes(device.isa());
+  const cl_uint integer_bytes = abi::vector_bytes(device.isa() == abi::Isa::avx ? abi::Isa::sse41 : device.isa());
+  const auto native_width = [&](cl_uint lanes) { answer.value<cl_uint>(std::min(lanes, 16U)); };
+  switch (name) {
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      return answer.value<cl_device_fp_config>(kBasic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
+                                               only_if(abi::has_fma(device.isa()), CL_FP_FMA));
+    case CL_DEVICE_DOUBLE_FP_CONFIG:
+      return answer.value<cl_device_fp_config>(
+          only_if(offers("cl_khr_fp64"), kBasic | CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF));
+    case CL_DEVICE_HALF_FP_CONFIG:
+      return answer.value<cl_device_fp_config>(only_if(offers("cl_khr_fp16"), kBasic));
+    // Work-items fill the lanes, so kernels are best written with scalars.
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+      return answer.value<cl_uint>(1);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+      return answer.value<cl_uint>(only_if(offers("cl_khr_fp64"), 1));
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+      return answer.value<cl_uint>(only_if(offers("cl_khr_fp16"), 1));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+      return native_width(integer_bytes);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+      return native_width(integer_bytes / sizeof(cl_short));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+      return native_width(integer_bytes / sizeof(cl_int));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+      return native_width(integer_bytes / sizeof(cl_long));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+      return native_width(vector_bytes / sizeof(cl_float));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+      return native_width(only_if(offers("cl_khr_fp64"), vector_bytes / sizeof(cl_double)));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:  // Computed as float.
+      return native_width(only_if(offers("cl_khr_fp16"), vector_bytes / sizeof(cl_float)));
+    default:
+      return answer_language(device, name, answer);
+  }
+}
+
+void answer_execution(const Device& device, cl_device_info name, const Answer& answer) {
+  switch (name) {
+    case CL_DEVICE_MAX_COMPUTE_UNITS:
+      return answer.value<cl_uint>(device.team().size());
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY:
+      return answer.value<cl_uint>(core::host::megahertz());
+    case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS:
+      return answer.value<cl_uint>(3);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+      return answer.list(std::vector<size_t>(3, abi::kMaxGroupSize));
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
+      return answer.value<size_t>(abi::kMaxGroupSize);
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return answer.value<size_t>(device.preferred_group_multiple());
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+      return answer.value<cl_uint>(only_if(core::kHasSubGroups, abi::kMaxGroupSize / abi::kSubGroupSizes.front()));
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+      if (!offers("cl_intel_required_subgroup_size")) Answer::unknown(name);
+      return answer.list(std::vector<size_t>(abi::kSubGroupSizes.begin(), abi::kSubGroupSizes.end()));
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+    case CL_DEVICE_AVAILABLE:
+    case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_LINKER_AVAILABLE:
+    case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
+      return answer.flag(true);
+    case CL_DEVICE_EXECUTION_CAPABILITIES:
+      return answer.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+      return answer.value<cl_command_queue_properties>(core::Queue::kSupportedProperties);
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
+      return answer.value<size_t>(1);
+    default:
+      return answer_arithmetic(device, name, answer);
+  }
+}
+
+void answer_identity(const Device& device, cl_device_info name, const Answer& answer) {
+  switch (name) {
+    case CL_DEVICE_TYPE:
+      return answer.value<cl_device_type>(Device::type());
+    case CL_DEVICE_NAME:
+      return answer.text(core::host::cpu_name());
+    // Never the CPU's maker: applications take that for the maker's own driver, and pick kernels for its GPUs.
+    case CL_DEVICE_VENDOR:
+      return answer.text(core::kVendor);
+    case CL_DEVICE_VENDOR_ID:
+      return answer.value<cl_uint>(0);
+    case CL_DEVICE_PLATFORM:
+      return answer.value<cl_platform_id>(core::Platform::instance().handle());
+    case CL_DEVICE_PROFILE:
+      return answer.text("FULL_PROFILE");
+    case CL_DEVICE_VERSION:
+      return answer.text(core::join("OpenCL 3.0 Weft ", abi::isa_name(device.isa())));
+    case CL_DEVICE_NUMERIC_VERSION:
+      return answer.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+    case CL_DRIVER_VERSION:
+      return answer.text(core::kRelease);
+    case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:  // None, in the form that is specified.
+      return answer.text("v0000-01-01-00");
+    case CL_DEVICE_REFERENCE_COUNT:
+      return answer.value<cl_uint>(1);
+    default:
+      return answer_execution(device, name, answer);
+  }
+}
+
+}  // namespace
+}  // namespace weft::api
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void* place, size_t* size) {
+  using namespace weft::api;
+  return guarded(nullptr, [&] { answer_identity(object<weft::core::Device>(device), name, {room, place, size}); });
+}

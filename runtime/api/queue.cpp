@@ -1,0 +1,135 @@
+// Command queues, and the commands that only order others.
+#include "runtime/core/queue.h"
+
+#include <utility>
+
+#include "runtime/api/answer.h"
+#include "runtime/api/entry.h"
+#include "runtime/api/submission.h"
+#include "runtime/core/event.h"
+#include "scheduler/thread.h"
+
+using namespace weft;
+using namespace weft::api;
+using core::Queue;
+
+namespace {
+
+void check_properties(cl_command_queue_properties properties) {
+  require((properties & ~Queue::kSupportedProperties) == 0, CL_INVALID_VALUE, "the queue properties ", properties,
+          " have an unknown bit");
+}
+
+void answer_queue(const Queue& queue, cl_command_queue_info name, const Answer& answer) {
+  switch (name) {
+    case CL_QUEUE_CONTEXT:
+      return answer.value<cl_context>(queue.context().handle());
+    case CL_QUEUE_DEVICE:
+      return answer.value<cl_device_id>(queue.device().handle());
+    case CL_QUEUE_REFERENCE_COUNT:
+      return answer.value<cl_uint>(queue.reference_count());
+    case CL_QUEUE_PROPERTIES:
+      return answer.value<cl_command_queue_properties>(queue.properties());
+    case CL_QUEUE_PROPERTIES_ARRAY:
+      return answer.list(queue.property_list());
+    case CL_QUEUE_DEVICE_DEFAULT:
+      return answer.value<cl_command_queue>(nullptr);
+    case CL_QUEUE_SIZE:
+      fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+    default:
+      Answer::unknown(name);
+  }
+}
+
+}  // namespace
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+                                      cl_int* error) {
+  return guarded(context, error, [&] {
+    auto& owner = object<core::Context>(context);
+    core::Device& target = device_among(owner.devices(), device);
+    check_properties(properties);
+    return create<Queue>(owner, target, properties, std::vector<cl_queue_properties>());
+  });
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* list, cl_int* error) {
+  return guarded(context, error, [&] {
+    auto& owner = object<core::Context>(context);
+    core::Device& target = device_among(owner.devices(), device);
+    cl_command_queue_properties properties = 0;
+    bool sized = false;
+    auto kept = read_properties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
+      require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE, name, " is not a queue property");
+      if (name == CL_QUEUE_PROPERTIES) properties = value;
+      if (name == CL_QUEUE_SIZE) sized = true;
+    });
+    constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    require((properties & kOnDevice) != kOnDevice, CL_INVALID_QUEUE_PROPERTIES, "the device has no queues of its own");
+    require(!sized, CL_INVALID_VALUE, "only a queue on the device has a size");
+    check_properties(properties);
+    return create<Queue>(owner, target, properties, std::move(kept));
+  });
+}
+
+cl_int clRetainCommandQueue(cl_command_queue queue) { return retain<Queue>(queue); }
+
+cl_int clReleaseCommandQueue(cl_command_queue queue) {
+  if (kind_of(queue) == Queue::kKind && !scheduler::threads_lost_in_fork()) clFlush(queue);
+  return release<Queue>(queue);
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t room, void* place,
+                             size_t* size) {
+  return guarded(queue, [&] { answer_queue(object<Queue>(queue), name, {room, place, size}); });
+}
+
+cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties properties, cl_bool enable,
+                                 cl_command_queue_properties* former) {
+  return guarded(queue, [&] {
+    auto& target = object<Queue>(queue);
+    check_properties(properties);
+    store(former, target.change_properties(properties, enable != CL_FALSE));
+  });
+}
+
+cl_int clFlush(cl_command_queue queue) {
+  return guarded(queue, [&] { object<Queue>(queue).stream().flush(); });
+}
+
+cl_int clFinish(cl_command_queue queue) {
+  return guarded(queue, [&] {
+    // A callback or another thread may release the queue once its last command has ended.
+    object<Queue>(queue).stream().shared_from_this()->finish();
+  });
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, cl_event* event) {
+  return guarded(queue, [&] { Submission(queue, wait_count, waits, event).enqueue(CL_COMMAND_MARKER); });
+}
+
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count, const cl_event* waits,
+                                    cl_event* event) {
+  return guarded(queue, [&] { Submission(queue, wait_count, waits, event).enqueue(CL_COMMAND_BARRIER); });
+}
+
+cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
+  return guarded(queue, [&] {
+    Submission submission(queue, 0, nullptr, event);
+    require(event != nullptr, CL_INVALID_VALUE, "event is null");
+    submission.enqueue(CL_COMMAND_MARKER);
+  });
+}
+
+cl_int clEnqueueBarrier(cl_command_queue queue) {
+  return guarded(queue, [&] { Submission(queue, 0, nullptr, nullptr).enqueue(CL_COMMAND_BARRIER); });
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint wait_count, const cl_event* waits) {
+  return guarded(queue, [&] {
+    object<Queue>(queue);
+    for (cl_event wait : required_list(waits, wait_count, "event_list")) object<core::Event>(wait);
+    Submission(queue, wait_count, waits, nullptr).enqueue(CL_COMMAND_BARRIER);
+  });
+}

@@ -1,0 +1,78 @@
+#include "runtime/api/submission.h"
+
+#include <utility>
+
+#include "runtime/core/event.h"
+
+namespace weft::api {
+
+Submission::Submission(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, cl_event* event)
+    : queue_(object<core::Queue>(queue)), event_(event) {
+  for (cl_event wait : optional_list(waits, wait_count, "event_wait_list", CL_INVALID_EVENT_WAIT_LIST)) {
+    waits_.push_back(object_in<core::Event>(context(), wait, CL_INVALID_EVENT_WAIT_LIST).command());
+  }
+}
+
+core::Memory& Submission::buffer(cl_mem handle) const {
+  core::Memory& found = memory(handle);
+  require(found.is_buffer(), CL_INVALID_MEM_OBJECT, "an image was given where a buffer belongs");
+  return found;
+}
+
+core::Image& Submission::image(cl_mem handle) const {
+  core::Memory& found = memory(handle);
+  require(!found.is_buffer(), CL_INVALID_MEM_OBJECT, "a buffer was given where an image belongs");
+  return static_cast<core::Image&>(found);
+}
+
+void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> action, cl_bool blocking) {
+  const auto event = event_ == nullptr ? nullptr : std::make_shared<core::Event>(queue_, type);
+  std::shared_ptr<scheduler::Command> command = queue_.enqueue(type, std::move(action), waits_, blocking != CL_FALSE);
+  if (blocking != CL_FALSE) {
+    command->stream().wait(*command);
+    const scheduler::Outcome outcome = command->outcome();
+    require(outcome != scheduler::kDependencyFailed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+            "an event in the wait list ended in an error");
+    require(outcome == scheduler::kSucceeded, outcome, "the command failed");
+  }
+  if (event) {
+    event->attach(std::move(command));
+    *event_ = event->retain();
+  }
+}
+
+void Submission::enqueue_copy(cl_command_type type, core::Box from, core::Box to, const core::BoxSize& size,
+                              cl_bool blocking) {
+  const bool within_one = from.owner && to.owner && &from.owner->root() == &to.owner->root();
+  require(!within_one || !core::overlap(from, to, size), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
+  enqueue(type, std::make_unique<core::Copy>(device().team(), std::move(from), std::move(to), size), blocking);
+}
+
+void* Submission::enqueue_map(cl_command_type type, core::Memory& memory, cl_map_flags flags, void* pointer,
+                              cl_bool blocking) {
+  constexpr cl_map_flags kKeeping = CL_MAP_READ | CL_MAP_WRITE;
+  require((flags & ~kKeeping) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE, "map_flags ", flags,
+          " is neither CL_MAP_READ and CL_MAP_WRITE in any mix, nor CL_MAP_WRITE_INVALIDATE_REGION alone");
+  if ((flags & CL_MAP_READ) != 0) require_host_reads(memory);
+  if ((flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0) require_host_writes(memory);
+  memory.add_mapping(pointer);
+  try {
+    enqueue(type, nullptr, blocking);
+  } catch (const std::exception&) {
+    memory.remove_mapping(pointer);
+    throw;
+  }
+  return pointer;
+}
+
+void require_host_reads(const core::Memory& memory) {
+  require(!memory.has(CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS), CL_INVALID_OPERATION,
+          "the memory object's flags forbid the host to read it");
+}
+
+void require_host_writes(const core::Memory& memory) {
+  require(!memory.has(CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS), CL_INVALID_OPERATION,
+          "the memory object's flags forbid the host to write it");
+}
+
+}  // namespace weft::api

@@ -1,0 +1,30 @@
+// The storage of a buffer or an image.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+
+#include "runtime/core/pages.h"
+
+namespace weft::core {
+
+class Allocation {
+ public:
+  Allocation() = default;
+  // Aligned to kBufferAlignment, with no initial contents. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  explicit Allocation(size_t bytes);
+
+  std::byte* data() const { return data_; }
+
+ private:
+  struct Free {
+    void operator()(void* block) const { std::free(block); }
+  };
+
+  std::unique_ptr<void, Free> block_;
+  Pages pages_;
+  std::byte* data_ = nullptr;
+};
+
+}  // namespace weft::core

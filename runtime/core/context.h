@@ -1,0 +1,50 @@
+// A context: its devices, and the application's ear for errors.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "runtime/core/destructor_callbacks.h"
+#include "runtime/core/object.h"
+#include "runtime/core/platform.h"
+
+namespace weft::core {
+
+using DeviceList = std::vector<std::shared_ptr<Device>>;
+
+inline bool contains(const DeviceList& devices, const Device& device) {
+  return std::ranges::any_of(devices, [&](const std::shared_ptr<Device>& member) { return member.get() == &device; });
+}
+
+class Context : public Object<Context, _cl_context, Kind::context> {
+ public:
+  static constexpr cl_int kInvalid = CL_INVALID_CONTEXT;
+  static constexpr std::string_view kNoun = "context";
+
+  using Listener = std::function<void(const std::string& message)>;
+
+  Context(DeviceList devices, std::vector<cl_context_properties> properties, Listener listener)
+      : devices_(std::move(devices)), properties_(std::move(properties)), listener_(std::move(listener)) {
+    error_context = this;
+  }
+
+  const DeviceList& devices() const { return devices_; }
+  const std::vector<cl_context_properties>& properties() const { return properties_; }
+  DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
+
+  void notify(const std::string& message) const {
+    if (listener_) listener_(message);
+  }
+
+ private:
+  const DeviceList devices_;
+  const std::vector<cl_context_properties> properties_;
+  const Listener listener_;
+  DestructorCallbacks destructor_callbacks_;
+};
+
+}  // namespace weft::core

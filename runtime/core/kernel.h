@@ -1,0 +1,61 @@
+// A kernel object: one kernel of an executable, and the arguments set so far.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "compiler/kernel_info.h"
+#include "runtime/core/memory.h"
+#include "runtime/core/object.h"
+#include "runtime/core/program.h"
+#include "runtime/launch/arguments.h"
+#include "runtime/launch/code_store.h"
+
+namespace weft::core {
+
+class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
+ public:
+  static constexpr cl_int kInvalid = CL_INVALID_KERNEL;
+  static constexpr std::string_view kNoun = "kernel";
+
+  // `executable` is from program.attach_kernel().
+  Kernel(Program& program, std::shared_ptr<launch::Executable> executable, size_t index);
+  std::shared_ptr<Kernel> clone() const;
+
+  Program& program() const { return *program_; }
+  launch::CodeStore& code_store() const { return executable_->code_store(index_); }
+  const compiler::KernelInfo& info() const { return info_; }
+
+  // The caller has checked each against the argument's kind and size.
+  void set_bytes(size_t index, const void* bytes);
+  void set_local(size_t index, size_t bytes);
+  void set_memory(size_t index, Memory& memory);
+
+  // The kernel's own local arrays, and its local arguments as they are now.
+  uint64_t local_bytes() const;
+
+  // The arguments as they are now. Throws CL_INVALID_KERNEL_ARGS.
+  launch::Arguments bind() const;
+
+ private:
+  struct Slot {
+    bool is_set = false;
+    bool has_memory = false;
+    size_t local_bytes = 0;
+    std::weak_ptr<Memory> memory{};  // The specification forbids a kernel to keep its arguments alive.
+  };
+
+  const std::shared_ptr<Program> program_;
+  const std::shared_ptr<launch::Executable> executable_;
+  const size_t index_;
+  const compiler::KernelInfo& info_;
+  mutable std::mutex mutex_;
+  std::vector<Slot> slots_;
+  std::vector<std::byte> values_;
+};
+
+}  // namespace weft::core

@@ -1,0 +1,34 @@
+// The device's fixed limits. Queries and checks both read them, and docs/settings.md lists them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "abi/launch.h"
+
+namespace weft::core {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+inline constexpr size_t kGiB = 1024 * kMiB;
+
+inline constexpr size_t kBufferAlignment = abi::kMaxAlignment;
+inline constexpr size_t kMaxFillPatternBytes = abi::kMaxAlignment;
+
+inline constexpr size_t kLocalMemoryBytes = 256 * kKiB;
+inline constexpr size_t kPrintfBufferBytes = 16 * kMiB;
+// What one thread may hold for the work-items that it has under way.
+inline constexpr size_t kMaxPrivateBytesPerThread = kGiB;
+
+inline constexpr size_t kMaxImage2dSize = 32768;
+inline constexpr size_t kMaxImage3dSize = 2048;
+inline constexpr size_t kMaxImageLayers = 2048;
+inline constexpr size_t kMaxImageBufferPixels = size_t{1} << 27;
+
+// Nothing stops at these, but the queries need an answer, and applications size things by it.
+inline constexpr size_t kConstantBufferBytes = 64 * kMiB;
+inline constexpr size_t kGlobalVariableBytes = 64 * kMiB;
+inline constexpr size_t kArgumentBytes = 4 * kKiB;
+inline constexpr uint32_t kArgumentsOfOneKind = 128;
+
+}  // namespace weft::core

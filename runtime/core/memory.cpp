@@ -1,0 +1,35 @@
+#include "runtime/core/memory.h"
+
+#include <utility>
+
+namespace weft::core {
+
+Memory::Memory(Context& context, MemoryRequest request)
+    : ContextObject(context.shared_from_this()), request_(std::move(request)) {
+  if (request_.parent != nullptr) {
+    parent_ = request_.parent->shared_from_this();
+    data_ = parent_->data() + request_.offset;
+  } else if (has(CL_MEM_USE_HOST_PTR)) {
+    data_ = static_cast<std::byte*>(request_.host_pointer);
+  } else {
+    allocation_ = Allocation(size());
+    data_ = allocation_.data();
+  }
+}
+
+void Memory::add_mapping(const void* pointer) {
+  const std::scoped_lock lock(mutex_);
+  mappings_.insert(pointer);
+}
+
+bool Memory::remove_mapping(const void* pointer) {
+  const std::scoped_lock lock(mutex_);
+  return !mappings_.extract(pointer).empty();
+}
+
+cl_uint Memory::map_count() const {
+  const std::scoped_lock lock(mutex_);
+  return static_cast<cl_uint>(mappings_.size());
+}
+
+}  // namespace weft::core

@@ -1,0 +1,66 @@
+// A memory object: a buffer, a sub-buffer, or the bytes of an image. There is only ever one copy of the contents, so
+// mapping is free and CL_MEM_USE_HOST_PTR uses the host's memory itself.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/allocation.h"
+#include "runtime/core/context.h"
+#include "runtime/core/destructor_callbacks.h"
+#include "runtime/core/object.h"
+
+namespace weft::core {
+
+// How a memory object was asked for.
+struct MemoryRequest {
+  cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+  cl_mem_flags flags = 0;
+  size_t size = 0;
+  std::vector<cl_mem_properties> properties{};
+  void* host_pointer = nullptr;    // With CL_MEM_USE_HOST_PTR.
+  class Memory* parent = nullptr;  // Whose bytes it shares, from `offset` on.
+  size_t offset = 0;
+};
+
+class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
+ public:
+  static constexpr cl_int kInvalid = CL_INVALID_MEM_OBJECT;
+  static constexpr std::string_view kNoun = "memory object";
+
+  Memory(Context& context, MemoryRequest request);
+
+  cl_mem_object_type type() const { return request_.type; }
+  bool is_buffer() const { return type() == CL_MEM_OBJECT_BUFFER; }
+  cl_mem_flags flags() const { return request_.flags; }
+  bool has(cl_mem_flags any) const { return (flags() & any) != 0; }
+  size_t size() const { return request_.size; }
+  const std::vector<cl_mem_properties>& properties() const { return request_.properties; }
+  Memory* parent() const { return parent_.get(); }
+  size_t offset() const { return request_.offset; }
+  std::byte* data() const { return data_; }
+  DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
+
+  // The object that owns the bytes.
+  const Memory& root() const { return parent_ ? parent_->root() : *this; }
+
+  void add_mapping(const void* pointer);
+  // False if `pointer` is not mapped.
+  bool remove_mapping(const void* pointer);
+  cl_uint map_count() const;
+
+ private:
+  const MemoryRequest request_;
+  std::shared_ptr<Memory> parent_;
+  Allocation allocation_;
+  std::byte* data_ = nullptr;
+  mutable std::mutex mutex_;
+  std::multiset<const void*> mappings_;
+  DestructorCallbacks destructor_callbacks_;
+};
+
+}  // namespace weft::core

@@ -1,0 +1,70 @@
+// The platform and its device. Finding them starts no thread and reads no file.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "abi/isa.h"
+#include "runtime/core/object.h"
+#include "scheduler/runners.h"
+#include "scheduler/team.h"
+
+namespace weft::core {
+
+inline constexpr std::string_view kVendor = "Weft";
+inline constexpr std::string_view kRelease = WEFT_VERSION;
+inline constexpr std::string_view kNoDeviceReason = "Weft needs a CPU with SSE4.1";
+
+class Device : public Object<Device, _cl_device_id, Kind::device> {
+ public:
+  static constexpr cl_int kInvalid = CL_INVALID_DEVICE;
+  static constexpr std::string_view kNoun = "device";
+
+  explicit Device(abi::Isa isa) : isa_(isa) {}
+
+  abi::Isa isa() const { return isa_; }
+  static cl_device_type type();
+  // The floats in one vector.
+  size_t preferred_group_multiple() const { return abi::vector_bytes(isa_) / sizeof(float); }
+
+  // The first of these calls finds out how much of the machine the process may use.
+  scheduler::Team& team() const { return *share().team; }
+  scheduler::Runners& runners() const { return *share().runners; }
+  uint64_t memory_bytes() const { return share().memory_bytes; }
+  uint64_t max_allocation_bytes() const { return memory_bytes() / 2; }
+
+ private:
+  struct Share {
+    scheduler::Team* team = nullptr;
+    scheduler::Runners* runners = nullptr;
+    uint64_t memory_bytes = 0;
+  };
+
+  const Share& share() const;
+
+  const abi::Isa isa_;
+  mutable std::once_flag measured_;
+  mutable Share share_;
+};
+
+// Never destroyed, since commands may still run while the process exits.
+class Platform : public Object<Platform, _cl_platform_id, Kind::platform> {
+ public:
+  static constexpr cl_int kInvalid = CL_INVALID_PLATFORM;
+  static constexpr std::string_view kNoun = "platform";
+
+  static Platform& instance();
+
+  // Null if the CPU is too old.
+  Device* device() const { return device_.get(); }
+  // Throws unless `type` is valid and the device is of that type.
+  Device& device_of_type(cl_device_type type) const;
+
+ private:
+  Platform();
+
+  std::shared_ptr<Device> device_;
+};
+
+}  // namespace weft::core

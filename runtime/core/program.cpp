@@ -1,0 +1,109 @@
+#include "runtime/core/program.h"
+
+#include <utility>
+
+#include "runtime/core/compiler_library.h"
+#include "runtime/core/error.h"
+
+namespace weft::core {
+
+using compiler::BuildStatus;
+
+Program::Program(Context& context, DeviceList devices, std::optional<std::string> source,
+                 std::shared_ptr<const compiler::Program> binary)
+    : ContextObject(context.shared_from_this()),
+      devices_(std::move(devices)),
+      source_(std::move(source)),
+      loaded_binary_(std::move(binary)),
+      build_{.binary = loaded_binary_} {}
+
+Program::Build Program::last_build() const {
+  const std::scoped_lock lock(mutex_);
+  return build_;
+}
+
+void Program::build(const std::string& options, const Finished& finished) {
+  require(source_ || loaded_binary_, CL_INVALID_OPERATION, "a program that clLinkProgram made cannot be built");
+  const auto run = [&](compiler::Compiler& compiler) {
+    return source_ ? compiler.build(*source_, options) : compiler.rebuild(loaded_binary_, options);
+  };
+  take_step({.invalid_options = CL_INVALID_BUILD_OPTIONS,
+             .failure = CL_BUILD_PROGRAM_FAILURE,
+             .unavailable = CL_COMPILER_NOT_AVAILABLE,
+             .run = run},
+            options, finished);
+}
+
+void Program::compile(const std::string& options, std::span<const compiler::EmbeddedHeader> headers,
+                      const Finished& finished) {
+  if (!source_) fail(CL_INVALID_OPERATION, "the program has no source");
+  const std::string& source = *source_;
+  take_step({.invalid_options = CL_INVALID_COMPILER_OPTIONS,
+             .failure = CL_COMPILE_PROGRAM_FAILURE,
+             .unavailable = CL_COMPILER_NOT_AVAILABLE,
+             .run = [&](compiler::Compiler& compiler) { return compiler.compile(source, options, headers); }},
+            options, finished);
+}
+
+void Program::link(const std::string& options, std::span<const std::shared_ptr<const compiler::Program>> inputs,
+                   const Finished& finished) {
+  take_step({.invalid_options = CL_INVALID_LINKER_OPTIONS,
+             .failure = CL_LINK_PROGRAM_FAILURE,
+             .unavailable = CL_LINKER_NOT_AVAILABLE,
+             .run = [&](compiler::Compiler& compiler) { return compiler.link(inputs, options); }},
+            options, finished);
+}
+
+void Program::take_step(const Step& step, const std::string& options, const Finished& finished) {
+  compiler::Compiler& compiler = load_compiler(step.unavailable);
+  {
+    const std::scoped_lock lock(mutex_);
+    require(build_.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "the program is already being built");
+    require(attached_.expired(), CL_INVALID_OPERATION, "the program still has kernel objects");
+    build_ = {.status = CL_BUILD_IN_PROGRESS, .options = options, .binary = loaded_binary_};
+    executable_.reset();
+  }
+  compiler::BuildResult result;
+  try {
+    result = step.run(compiler);
+    record(result);
+  } catch (const std::exception&) {
+    record({});
+    throw;
+  }
+  require(result.status != BuildStatus::invalid_options, step.invalid_options, result.log);
+  finished();
+  require(result.status != BuildStatus::invalid_binary, CL_INVALID_BINARY, result.log);
+  require(result.status == BuildStatus::success, step.failure, "the program has errors:\n", result.log);
+}
+
+void Program::record(compiler::BuildResult result) {
+  const std::scoped_lock lock(mutex_);
+  build_.status = result.program ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+  build_.log = std::move(result.log);
+  if (!result.program) return;
+  build_.binary = std::move(result.program);
+  if (build_.binary->type() == compiler::ProgramType::executable) {
+    executable_ = std::make_shared<launch::Executable>(build_.binary);
+  }
+}
+
+std::shared_ptr<launch::Executable> Program::executable() const {
+  const std::scoped_lock lock(mutex_);
+  require(executable_ != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+  return executable_;
+}
+
+std::shared_ptr<launch::Executable> Program::attach_kernel() {
+  const std::shared_ptr<launch::Executable> built = executable();
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<launch::Executable> attached = attached_.lock();
+  if (!attached) {
+    // A count of its own, since commands in flight also hold the executable, and they do not hinder a build.
+    attached = {std::make_shared<std::shared_ptr<launch::Executable>>(built), built.get()};
+    attached_ = attached;
+  }
+  return attached;
+}
+
+}  // namespace weft::core

@@ -1,0 +1,57 @@
+// A command queue: OpenCL's rules of order, on a scheduler stream.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/context.h"
+#include "runtime/core/object.h"
+#include "scheduler/stream.h"
+
+namespace weft::core {
+
+// The payload of a command. It fails by throwing, which the context hears of.
+class Action : public scheduler::Work {
+ private:
+  friend class Queue;
+
+  virtual void perform() = 0;
+  scheduler::Outcome run() noexcept final;
+
+  std::shared_ptr<Context> context_;
+};
+
+class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
+ public:
+  static constexpr cl_int kInvalid = CL_INVALID_COMMAND_QUEUE;
+  static constexpr std::string_view kNoun = "command queue";
+  static constexpr cl_command_queue_properties kSupportedProperties =
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+  Queue(Context& context, Device& device, cl_command_queue_properties properties,
+        std::vector<cl_queue_properties> property_list);
+
+  Device& device() const { return *device_; }
+  scheduler::Stream& stream() const { return *stream_; }
+  cl_command_queue_properties properties() const { return properties_; }
+  const std::vector<cl_queue_properties>& property_list() const { return property_list_; }
+
+  // Returns the former properties.
+  cl_command_queue_properties change_properties(cl_command_queue_properties changed, bool enable);
+
+  // `action` is null for a command that only takes its place in the order.
+  std::shared_ptr<scheduler::Command> enqueue(cl_command_type type, std::unique_ptr<Action> action,
+                                              std::span<const std::shared_ptr<scheduler::Command>> waits,
+                                              bool blocking);
+
+ private:
+  const std::shared_ptr<Device> device_;
+  const std::shared_ptr<scheduler::Stream> stream_;
+  std::atomic<cl_command_queue_properties> properties_;
+  const std::vector<cl_queue_properties> property_list_;
+};
+
+}  // namespace weft::core

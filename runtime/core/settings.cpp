@@ -1,0 +1,141 @@
+#include "runtime/core/settings.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <string_view>
+
+#include "compiler/variant.h"
+#include "runtime/core/error.h"
+#include "runtime/core/report.h"
+
+namespace weft::core {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// 0 unless the whole text is a number.
+uint32_t positive_number(std::string_view text) {
+  uint32_t number = 0;
+  const char* end = std::to_address(text.end());
+  return std::from_chars(std::to_address(text.begin()), end, number).ptr == end ? number : 0;
+}
+
+// Each of these returns false for a value that it does not understand.
+
+bool set_isa(Settings& settings, std::string_view value) {
+  const auto* name = std::ranges::find(abi::kIsaNames, value);
+  if (name == abi::kIsaNames.end()) return false;
+  settings.max_isa = static_cast<abi::Isa>(name - abi::kIsaNames.begin());
+  return true;
+}
+
+bool set_threads(Settings& settings, std::string_view value) {
+  const uint32_t threads = positive_number(value);
+  if (threads != 0) settings.max_threads = threads;
+  return threads != 0;
+}
+
+bool set_width(Settings& settings, std::string_view value) {
+  const uint32_t width = positive_number(value);
+  if (!std::has_single_bit(width) || width > compiler::kMaxWidth) return false;
+  settings.width = width;
+  return true;
+}
+
+bool set_vectorize(Settings& settings, std::string_view value) {
+  if (value == "0") settings.width = 1;
+  return value == "0" || value == "1";
+}
+
+bool set_log(Settings& settings, std::string_view value) {
+  bool understood = true;
+  while (!value.empty()) {
+    const std::string_view topic = value.substr(0, value.find(','));
+    value.remove_prefix(std::min(topic.size() + 1, value.size()));
+    if (topic == "errors") {
+      settings.log_errors = true;
+    } else if (topic == "vectorizer") {
+      settings.log_vectorizer = true;
+    } else {
+      understood = false;
+    }
+  }
+  return understood;
+}
+
+bool set_device_type(Settings& settings, std::string_view value) {
+  settings.pose_as_gpu = value == "gpu";
+  return value == "gpu" || value == "cpu";
+}
+
+bool set_cache_folder(Settings& settings, std::string_view value) {
+  // The process may change its working folder later.
+  std::error_code error;
+  settings.cache_folder = std::filesystem::absolute(value, error);
+  return !error;
+}
+
+bool set_cache_size(Settings& settings, std::string_view value) {
+  const uint64_t mebibytes = positive_number(value);
+  if (mebibytes != 0) settings.cache_bytes = mebibytes << 20;
+  return mebibytes != 0;
+}
+
+bool set_cache(Settings& settings, std::string_view value) {
+  if (value == "0") settings.cache_folder.clear();
+  return value == "0" || value == "1";
+}
+
+struct Setting {
+  const char* name;
+  std::string_view expected;
+  bool (*apply)(Settings& settings, std::string_view value);
+};
+
+// Where two set the same thing, the later wins.
+constexpr auto kSettings = std::to_array<Setting>({
+    {"WEFT_ISA", "sse4.1, avx, avx2 or avx512", set_isa},
+    {"WEFT_THREADS", "a positive number", set_threads},
+    {"WEFT_WIDTH", "a power of two from 1 to 64", set_width},
+    {"WEFT_VECTORIZE", "0 or 1", set_vectorize},
+    {"WEFT_LOG", "a comma-separated list of errors and vectorizer", set_log},
+    {"WEFT_DEVICE_TYPE", "cpu or gpu", set_device_type},
+    {"WEFT_CACHE_DIR", "a folder", set_cache_folder},
+    {"WEFT_CACHE_SIZE", "a positive number of MiB", set_cache_size},
+    {"WEFT_CACHE", "0 or 1", set_cache},
+});
+
+// The XDG specification has relative paths ignored.
+std::string default_cache_folder() {
+  if (const std::string_view cache = variable("XDG_CACHE_HOME"); cache.starts_with('/')) return join(cache, "/weft");
+  if (const std::string_view home = variable("HOME"); home.starts_with('/')) return join(home, "/.cache/weft");
+  return {};
+}
+
+Settings read_settings() {
+  Settings settings;
+  settings.cache_folder = default_cache_folder();
+  for (const Setting& setting : kSettings) {
+    const std::string_view value = variable(setting.name);
+    if (!value.empty() && !setting.apply(settings, value)) {
+      log_line(join(setting.name, " should be ", setting.expected));
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  static const auto* const kRead = new Settings(read_settings());
+  return *kRead;
+}
+
+}  // namespace weft::core

@@ -1,0 +1,25 @@
+// The WEFT_* environment variables, read once. docs/settings.md lists them.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "abi/isa.h"
+
+namespace weft::core {
+
+struct Settings {
+  abi::Isa max_isa = abi::Isa::avx512;
+  uint32_t max_threads = std::numeric_limits<uint32_t>::max();
+  uint32_t width = 0;  // 0 leaves the choice to Weft.
+  bool log_errors = false;
+  bool log_vectorizer = false;
+  bool pose_as_gpu = false;
+  std::string cache_folder;  // Empty for no cache.
+  uint64_t cache_bytes = uint64_t{1} << 30;
+};
+
+const Settings& settings();
+
+}  // namespace weft::core

@@ -1,0 +1,115 @@
+#include "runtime/core/transfer.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "runtime/core/arithmetic.h"
+
+namespace weft::core {
+namespace {
+
+// Transfers are split at multiples of the first, and each thread gets at least the second.
+constexpr size_t kBlockBytes = 16 * kKiB;
+constexpr size_t kBytesPerThread = 512 * kKiB;
+
+struct Position {
+  size_t byte;
+  size_t row;
+  size_t slice;
+};
+
+std::byte* address(const Box& box, const Position& at) {
+  return box.data + at.slice * box.slice_pitch + at.row * box.row_pitch + at.byte;
+}
+
+// Calls `visit(position, bytes)` for stretches of rows that cover the box, in parallel if it is large.
+template <class Visit>
+void for_each_stretch(scheduler::Team& team, const BoxSize& size, const Visit& visit) {
+  const size_t total = size.row_bytes * size.rows * size.slices;
+  const auto do_blocks = [&](uint64_t first_block, uint64_t end_block) {
+    const size_t end = std::min(end_block * kBlockBytes, total);
+    for (size_t done = first_block * kBlockBytes; done < end;) {
+      const size_t row = done / size.row_bytes;
+      const Position at{.byte = done % size.row_bytes, .row = row % size.rows, .slice = row / size.rows};
+      const size_t bytes = std::min(size.row_bytes - at.byte, end - done);
+      visit(at, bytes);
+      done += bytes;
+    }
+  };
+  const size_t blocks = divide_up(total, kBlockBytes);
+  if (total < 2 * kBytesPerThread) {
+    do_blocks(0, blocks);
+  } else {
+    team.share(blocks, total / kBytesPerThread, std::cref(do_blocks));
+  }
+}
+
+bool is_packed(const Box& box, const BoxSize& size) {
+  return span_bytes(size, box.row_pitch, box.slice_pitch) == size.row_bytes * size.rows * size.slices;
+}
+
+}  // namespace
+
+size_t span_bytes(const BoxSize& size, size_t row_pitch, size_t slice_pitch) {
+  const size_t last_row =
+      saturating_add(saturating_multiply(size.slices - 1, slice_pitch), saturating_multiply(size.rows - 1, row_pitch));
+  return saturating_add(last_row, size.row_bytes);
+}
+
+bool overlap(const Box& first, const Box& second, const BoxSize& size) {
+  if (first.data + span_bytes(size, first.row_pitch, first.slice_pitch) <= second.data ||
+      second.data + span_bytes(size, second.row_pitch, second.slice_pitch) <= first.data) {
+    return false;
+  }
+  // Walks both lists of rows in order of address.
+  const auto row = [&](const Box& box, size_t index) {
+    return address(box, {.byte = 0, .row = index % size.rows, .slice = index / size.rows});
+  };
+  const size_t rows = size.rows * size.slices;
+  for (size_t in_first = 0, in_second = 0; in_first < rows && in_second < rows;) {
+    if (row(first, in_first) + size.row_bytes <= row(second, in_second)) {
+      ++in_first;
+    } else if (row(second, in_second) + size.row_bytes <= row(first, in_first)) {
+      ++in_second;
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
+Copy::Copy(scheduler::Team& team, Box from, Box to, const BoxSize& size)
+    : team_(team), from_(std::move(from)), to_(std::move(to)), size_(size) {
+  if (is_packed(from_, size) && is_packed(to_, size)) size_ = {.row_bytes = size.row_bytes * size.rows * size.slices};
+}
+
+void Copy::perform() {
+  for_each_stretch(team_, size_, [this](const Position& at, size_t bytes) {
+    // Reading a CL_MEM_USE_HOST_PTR buffer into its own memory is the specified way to bring that up to date.
+    if (address(to_, at) != address(from_, at)) std::memmove(address(to_, at), address(from_, at), bytes);
+  });
+}
+
+Fill::Fill(scheduler::Team& team, Box to, const BoxSize& size, std::span<const std::byte> pattern)
+    : team_(team), to_(std::move(to)), size_(size) {
+  for (size_t index = 0; index < patterns_.size(); ++index) patterns_[index] = pattern[index & (pattern.size() - 1)];
+}
+
+void Fill::perform() {
+  const bool one_value = std::ranges::all_of(patterns_, [this](std::byte value) { return value == patterns_[0]; });
+  for_each_stretch(team_, size_, [&](const Position& at, size_t bytes) {
+    std::byte* target = address(to_, at);
+    if (one_value) {
+      std::memset(target, std::to_integer<int>(patterns_[0]), bytes);
+      return;
+    }
+    const auto patterns = patterns_;  // A copy can stay in registers.
+    for (; bytes >= patterns.size(); bytes -= patterns.size(), target += patterns.size()) {
+      std::memcpy(target, patterns.data(), patterns.size());
+    }
+    std::memcpy(target, patterns.data(), bytes);
+  });
+}
+
+}  // namespace weft::core

@@ -1,0 +1,50 @@
+// A kernel's arguments, frozen for one launch.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "abi/launch.h"
+#include "compiler/variant.h"
+#include "runtime/core/memory.h"
+
+namespace weft::launch {
+
+class Arguments {
+ public:
+  // Aligning by hand is several times faster than an aligned allocation.
+  explicit Arguments(std::span<const std::byte> values) : storage_(values.size() + abi::kMaxAlignment) {
+    void* start = storage_.data();
+    size_t room = storage_.size();
+    block_ = static_cast<std::byte*>(std::align(abi::kMaxAlignment, values.size(), start, room));
+    std::ranges::copy(values, block_);
+  }
+  Arguments(Arguments&&) = default;
+
+  const std::byte* block() const { return block_; }
+
+  // Every argument but a value takes eight bytes.
+  void store(size_t offset, uint64_t bits) { std::memcpy(block_ + offset, &bits, sizeof bits); }
+  uint64_t load(size_t offset) const {
+    uint64_t bits = 0;
+    std::memcpy(&bits, block_ + offset, sizeof bits);
+    return bits;
+  }
+
+  std::vector<std::shared_ptr<const core::Memory>> memory;
+  std::vector<compiler::KnownArgument> known;  // Samplers and image formats.
+  size_t largest_memory_bytes = 0;
+  size_t local_bytes = 0;  // As the application asked.
+  size_t local_span = 0;   // With each local argument aligned.
+
+ private:
+  std::vector<std::byte> storage_;
+  std::byte* block_ = nullptr;
+};
+
+}  // namespace weft::launch

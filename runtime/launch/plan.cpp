@@ -1,0 +1,123 @@
+#include "runtime/launch/plan.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "abi/capabilities.h"
+#include "runtime/core/arithmetic.h"
+#include "runtime/core/limits.h"
+#include "runtime/core/settings.h"
+
+namespace weft::launch {
+namespace {
+
+using compiler::KernelInfo;
+using compiler::LaneAxis;
+
+// Enough groups for stealing to even out the threads.
+constexpr uint64_t kGroupsPerThread = 8;
+// A kernel that leaves its local size open, yet looks at it, was written for the sizes that GPUs choose.
+constexpr uint64_t kUsualGroupSize = 256;
+// A row this long fills a vector well enough.
+constexpr uint64_t kLongRow = 8;
+constexpr uint64_t kCompactLimit = uint64_t{1} << 31;
+
+// A power of two. Having a group for every thread counts most, then whole vectors, then groups to steal.
+uint64_t ideal_group_size(uint64_t items, unsigned threads) {
+  const uint64_t per_thread = core::divide_up(items, threads);
+  const uint64_t wanted = std::max(per_thread / kGroupsPerThread, std::min<uint64_t>(per_thread, compiler::kMaxWidth));
+  return std::bit_floor(std::min<uint64_t>(wanted, abi::kMaxGroupSize));
+}
+
+// The longest rows that `budget` work-items allow. The last group of a dimension may be smaller.
+abi::Extent longest_rows(const abi::Extent& global_size, uint64_t budget) {
+  abi::Extent local_size{};
+  for (size_t axis = 0; axis < local_size.size(); ++axis) {
+    local_size[axis] = std::min(global_size[axis], budget);
+    budget /= local_size[axis];
+  }
+  return local_size;
+}
+
+// The largest divisor up to `limit`. One that is whole vectors wins over a larger one.
+uint64_t best_divisor(uint64_t size, uint64_t limit) {
+  if (size <= limit) return size;
+  const uint64_t step = size % kLongRow == 0 && limit >= kLongRow ? kLongRow : 1;
+  uint64_t divisor = limit / step * step;
+  while (size % divisor != 0) divisor -= step;
+  return divisor;
+}
+
+abi::Extent equal_groups(const abi::Extent& global_size, uint64_t budget) {
+  abi::Extent local_size{};
+  for (size_t axis = 0; axis < local_size.size(); ++axis) {
+    local_size[axis] = best_divisor(global_size[axis], budget);
+    budget /= local_size[axis];
+  }
+  return local_size;
+}
+
+LaneAxis choose_lane_axis(const KernelInfo& kernel, const abi::Extent& global_size, const abi::Extent& local_size) {
+  if (local_size[1] == 1 && local_size[2] == 1) return LaneAxis::x;
+  if (kernel.sub_group_size != 0) {
+    // The rows of a smaller last group count too.
+    const bool whole = local_size[0] % kernel.sub_group_size == 0 && global_size[0] % kernel.sub_group_size == 0;
+    return whole ? LaneAxis::x : LaneAxis::linear;
+  }
+  if (local_size[0] >= kLongRow) return LaneAxis::x;
+  if (local_size[0] == 1 && local_size[1] >= kLongRow) return LaneAxis::y;
+  if (local_size[0] == 1 && local_size[1] == 1 && local_size[2] >= kLongRow) return LaneAxis::z;
+  return LaneAxis::linear;
+}
+
+uint32_t choose_width(const KernelInfo& kernel, const abi::Extent& local_size) {
+  if (kernel.sub_group_size != 0) return kernel.sub_group_size;
+  // Every lane has its own copy of the private memory, even an idle one.
+  if (kernel.private_bytes > core::kMaxPrivateBytesPerThread / compiler::kMaxWidth / 4) return 1;
+  if (core::settings().width != 0) return core::settings().width;
+  return volume(local_size) == 1 ? 1 : 0;
+}
+
+bool is_compact(const Range& range, uint64_t reachable_bytes) {
+  for (size_t axis = 0; axis < range.dimensions; ++axis) {
+    if (range.offset[axis] + range.global_size[axis] >= kCompactLimit) return false;
+  }
+  return reachable_bytes < kCompactLimit;
+}
+
+}  // namespace
+
+uint64_t max_group_size(const KernelInfo& kernel) {
+  if (kernel.required_local_size[0] != 0) {
+    return std::min<uint64_t>(volume(kernel.required_local_size), abi::kMaxGroupSize);
+  }
+  // Only across a barrier does a whole group's private memory exist at once. Half is left for the compiler's own use.
+  if (!kernel.uses_barriers || kernel.private_bytes == 0) return abi::kMaxGroupSize;
+  const uint64_t fitting = core::kMaxPrivateBytesPerThread / 2 / kernel.private_bytes;
+  return std::bit_floor(std::clamp<uint64_t>(fitting, 1, abi::kMaxGroupSize));
+}
+
+abi::Extent choose_local_size(const KernelInfo& kernel, const Range& range, unsigned threads) {
+  const uint64_t items = volume(range.global_size);
+  if (!kernel.observes_group) return longest_rows(range.global_size, ideal_group_size(items, threads));
+  if (range.local_size[0] != 0) return range.local_size;
+
+  const uint64_t wanted =
+      items <= kUsualGroupSize ? items : std::min(ideal_group_size(items, threads), kUsualGroupSize);
+  const uint64_t budget = std::min(wanted, max_group_size(kernel));
+  const abi::Extent equal = equal_groups(range.global_size, budget);
+  const bool too_small = volume(equal) < std::min(budget, kLongRow);
+  return too_small && !kernel.requires_uniform_groups ? longest_rows(range.global_size, budget) : equal;
+}
+
+compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, const abi::Extent& local_size,
+                                 abi::Isa isa, uint64_t reachable_bytes) {
+  compiler::Variant variant;
+  variant.isa = isa;
+  variant.width = choose_width(kernel, local_size);
+  variant.lane_axis = choose_lane_axis(kernel, range.global_size, local_size);
+  variant.compact = is_compact(range, reachable_bytes);
+  return variant;
+}
+
+}  // namespace weft::launch

@@ -1,0 +1,89 @@
+#include "runtime/launch/workspace.h"
+
+#include <pthread.h>
+#include <ucontext.h>
+
+#include <memory>
+
+#include "runtime/core/arithmetic.h"
+#include "runtime/core/error.h"
+#include "runtime/core/float_mode.h"
+#include "runtime/core/host.h"
+#include "runtime/core/limits.h"
+#include "runtime/core/pages.h"
+
+namespace weft::launch {
+namespace {
+
+using core::host::kPageBytes;
+
+// What may be taken from the stack of a thread that is not ours. A kernel that needs more gets a stack of its own.
+constexpr size_t kBorrowedStackBytes = 64 * core::kKiB;
+// For the host functions that kernels call, and for the host's signal handlers.
+constexpr size_t kStackReserveBytes = 256 * core::kKiB;
+// A thread keeps this much between launches.
+constexpr size_t kKeptBytes = 64 * core::kMiB;
+
+static_assert(abi::kScratchMargin % kPageBytes == 0);
+
+// Not thread_local: exit() destroys those first, and a static object's destructor may still run a kernel.
+core::Pages& own_pages() {
+  static const pthread_key_t kKey = [] {
+    pthread_key_t key{};
+    const int error = pthread_key_create(&key, [](void* pages) { delete static_cast<core::Pages*>(pages); });
+    core::require(error == 0, CL_OUT_OF_RESOURCES, "the process has no thread-specific key left");
+    return key;
+  }();
+  auto* pages = static_cast<core::Pages*>(pthread_getspecific(kKey));
+  if (pages == nullptr) {
+    pages = new core::Pages;
+    pthread_setspecific(kKey, pages);
+  }
+  return *pages;
+}
+
+// A switch of stacks costs a few microseconds.
+template <class Body>
+void call_on_stack(std::byte* stack, size_t bytes, const Body& body) {
+  static thread_local const Body* pending = nullptr;
+  pending = &body;
+  ucontext_t caller;
+  ucontext_t callee;
+  getcontext(&callee);
+  callee.uc_stack.ss_sp = stack;
+  callee.uc_stack.ss_size = bytes;
+  callee.uc_link = &caller;
+  makecontext(&callee, [] { (*pending)(); }, 0);
+  swapcontext(&caller, &callee);
+  pending = nullptr;
+}
+
+}  // namespace
+
+// The pages hold: stack, margin, local arguments, margin, scratch, margin.
+void run_groups(const KernelCall& call, uint64_t first_group, uint64_t end_group) {
+  const size_t stack_bytes =
+      call.stack_bytes <= kBorrowedStackBytes ? 0 : core::round_up(call.stack_bytes + kStackReserveBytes, kPageBytes);
+  const size_t local_offset = stack_bytes + abi::kScratchMargin;
+  const size_t scratch_offset =
+      local_offset + core::round_up(call.launch->local_argument_bytes, kPageBytes) + abi::kScratchMargin;
+  const size_t total = scratch_offset + call.scratch_bytes + abi::kScratchMargin;
+
+  core::Pages passing;
+  core::Pages& pages = total > kKeptBytes ? passing : own_pages();
+  if (pages.size() < total) pages = core::Pages(total);
+  core::require(pages.data() != nullptr, CL_OUT_OF_RESOURCES, "there is no room for ", total,
+                " bytes of private and local memory");
+
+  const auto body = [&] {
+    const core::FloatMode mode(call.flushes_denormals);
+    call.entry(call.launch, pages.data() + local_offset, pages.data() + scratch_offset, first_group, end_group);
+  };
+  if (stack_bytes == 0) {
+    body();
+  } else {
+    call_on_stack(pages.data(), stack_bytes, body);
+  }
+}
+
+}  // namespace weft::launch
