@@ -194,7 +194,7 @@ Expression Generator::own_element(const Region& region, const Expression& owner,
 // An element, or a vload of several, that this work-item may use in the way that the region allows.
 Expression Generator::place_in(const Region& region, Shape shape, int depth) {
   const Type element = region.pointer.type.pointee();
-  const bool as_vector = features_.vectors && element.width == 1 && !region.shared && dice_.percent(40);
+  const bool as_vector = element.width == 1 && !region.shared && dice_.percent(features_.vectors ? 60 : 10);
   const auto vector_at = [&](int width, const Expression& index) {
     return Expression{Op::vector_load, {element.scalar, width}, 0, {region.pointer, index}};
   };
