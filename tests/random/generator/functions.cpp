@@ -72,7 +72,7 @@ Expression Generator::launch_constant(Type type, int64_t number) {
 }
 
 void Generator::add_slots() {
-  for (int count = dice_.between(2, 4); count > 0; --count) {
+  for (int count = dice_.between(1, 3); count > 0; --count) {
     const Type type = any_type();
     const Shape shape = scope_.whole_group && dice_.percent(30) ? Shape::uniform : Shape::any;
     if (scope_.is_kernel && dice_.percent(25)) {
@@ -275,7 +275,7 @@ Program Generator::program() {
   features_.groups |= features_.barriers;
   program_.may_retire = !portable_;
   if (dice_.percent(3)) program_.build_options = "-cl-opt-disable";
-  budget_ = dice_.percent(3) ? dice_.between(40, 90) : dice_.between(2, 16);
+  budget_ = dice_.percent(2) ? dice_.between(40, 90) : dice_.between(2, dice_.pick({5, 8, 16}));
   choose_launch();
 
   scope_.is_kernel = true;

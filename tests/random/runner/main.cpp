@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <iostream>
@@ -29,6 +30,7 @@ Runs COUNT (default 1) random kernels on the first OpenCL device and checks thei
 
 constexpr unsigned kSecondsForKernel = 120;
 constexpr unsigned kSecondsWhileShrinking = 10;
+constexpr std::chrono::seconds kWorthANote{2};
 constexpr int kCannotRun = 2;
 
 struct Options {
@@ -105,7 +107,11 @@ int check_from(uint64_t& seed, const Options& options) {
   Device device;
   for (; seed - options.first < options.count; ++seed) {
     alarm(kSecondsForKernel);
-    const Verdict verdict = device.check(generate(seed, options.portable));
+    const Case test = generate(seed, options.portable);
+    const auto start = std::chrono::steady_clock::now();
+    const Verdict verdict = device.check(test);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    if (taken > kWorthANote) std::cout << "seed " << seed << " took " << taken.count() << " s\n" << std::flush;
     if (verdict.kind == Verdict::Kind::right) continue;
     std::cout << "seed " << seed << ": " << verdict.explanation << '\n';
     return static_cast<int>(verdict.kind);
