@@ -26,6 +26,21 @@ inline constexpr auto kExtensions = std::to_array<Capability>({
     {"cl_intel_printf"},
     {"cl_khr_3d_image_writes"},
     {"cl_khr_image2d_from_buffer"},
+    {"cl_khr_fp16"},
+    {"cl_khr_int64_base_atomics"},
+    {"cl_khr_int64_extended_atomics"},
+    {"cl_khr_extended_bit_ops"},
+    {"cl_khr_integer_dot_product", version(2, 0, 0)},
+    {"cl_khr_subgroup_extended_types"},
+    {"cl_khr_subgroup_non_uniform_vote"},
+    {"cl_khr_subgroup_ballot"},
+    {"cl_khr_subgroup_non_uniform_arithmetic"},
+    {"cl_khr_subgroup_shuffle"},
+    {"cl_khr_subgroup_shuffle_relative"},
+    {"cl_khr_subgroup_rotate"},
+    {"cl_khr_subgroup_clustered_reduce"},
+    {"cl_intel_subgroups"},
+    {"cl_intel_required_subgroup_size"},
 });
 
 // The optional features of OpenCL C 3.0.
@@ -35,6 +50,15 @@ inline constexpr auto kLanguageFeatures = std::to_array<Capability>({
     {"__opencl_c_images", version(3, 0, 0)},
     {"__opencl_c_read_write_images", version(3, 0, 0)},
     {"__opencl_c_3d_image_writes", version(3, 0, 0)},
+    {"__opencl_c_generic_address_space", version(3, 0, 0)},
+    {"__opencl_c_atomic_order_acq_rel", version(3, 0, 0)},
+    {"__opencl_c_atomic_order_seq_cst", version(3, 0, 0)},
+    {"__opencl_c_atomic_scope_device", version(3, 0, 0)},
+    {"__opencl_c_atomic_scope_all_devices", version(3, 0, 0)},
+    {"__opencl_c_work_group_collective_functions", version(3, 0, 0)},
+    {"__opencl_c_subgroups", version(3, 0, 0)},
+    {"__opencl_c_integer_dot_product_input_4x8bit", version(3, 0, 0)},
+    {"__opencl_c_integer_dot_product_input_4x8bit_packed", version(3, 0, 0)},
 });
 
 inline constexpr uint32_t kMaxGroupSize = 4096;

@@ -6,19 +6,16 @@
 namespace weft::builtins {
 
 // An image argument points to its abi::Image. These types only tell overloads apart, whatever the access qualifier.
-template <int kDimensionCount, bool kHasLayers, bool kHasDepthValues = false>
+template <int kDimensionCount, bool kHasLayers>
 struct Shape {
   static constexpr int kDimensions = kDimensionCount;
   static constexpr bool kLayered = kHasLayers;
-  static constexpr bool kDepth = kHasDepthValues;
 };
 struct Image1d : Shape<1, false> {};
 struct Image1dBuffer : Shape<1, false> {};
 struct Image1dArray : Shape<1, true> {};
 struct Image2d : Shape<2, false> {};
 struct Image2dArray : Shape<2, true> {};
-struct Image2dDepth : Shape<2, false, true> {};
-struct Image2dArrayDepth : Shape<2, true, true> {};
 struct Image3d : Shape<3, false> {};
 
 // Holds abi::SamplerBits.
@@ -174,10 +171,6 @@ void write(const Image* image, V coordinates, Color color) {
   store_channels(address_of(image, place), from_rgba(encode(color, format), Format(format).order), format);
 }
 
-// A depth image has one component where others have four.
-template <class Image>
-using FloatColor = __type_pack_element<int{Image::kDepth}, Float4, float>;
-
 }  // namespace
 
 Sampler make_sampler(uint bits) asm("__translate_sampler_initializer");
@@ -187,13 +180,7 @@ template <class Image, class T>
 struct SampledReads {
   using At = Coordinates<Image, T>;
 
-  static FloatColor<Image> read_imagef(Image* image, Sampler sampler, At at) {
-    if constexpr (Image::kDepth) {
-      return read<float>(image, sampler, at).x;
-    } else {
-      return read<float>(image, sampler, at);
-    }
-  }
+  static Float4 read_imagef(Image* image, Sampler sampler, At at) { return read<float>(image, sampler, at); }
   static Half4 read_imageh(Image* image, Sampler sampler, At at) {
     return __builtin_convertvector(read<float>(image, sampler, at), Half4);
   }
@@ -206,12 +193,12 @@ struct ImageFunctions {
   using At = Coordinates<Image, int>;
   using Reads = SampledReads<Image, int>;
 
-  static FloatColor<Image> read_imagef(Image* image, At at) { return Reads::read_imagef(image, nullptr, at); }
+  static Float4 read_imagef(Image* image, At at) { return Reads::read_imagef(image, nullptr, at); }
   static Half4 read_imageh(Image* image, At at) { return Reads::read_imageh(image, nullptr, at); }
   static Int4 read_imagei(Image* image, At at) { return Reads::read_imagei(image, nullptr, at); }
   static Uint4 read_imageui(Image* image, At at) { return Reads::read_imageui(image, nullptr, at); }
 
-  static void write_imagef(Image* image, At at, FloatColor<Image> color) { write(image, at, Float4(color)); }
+  static void write_imagef(Image* image, At at, Float4 color) { write(image, at, color); }
   static void write_imageh(Image* image, At at, Half4 color) {
     write(image, at, __builtin_convertvector(color, Float4));
   }
@@ -244,8 +231,6 @@ WEFT_IMAGE(Image1dBuffer);
 WEFT_IMAGE(Image1dArray);
 WEFT_IMAGE(Image2d);
 WEFT_IMAGE(Image2dArray);
-WEFT_IMAGE(Image2dDepth);
-WEFT_IMAGE(Image2dArrayDepth);
 WEFT_IMAGE(Image3d);
 
 // Intel's block functions see rows of raw words, with `at.x` in bytes. Reads clamp to the edge; writes past it are

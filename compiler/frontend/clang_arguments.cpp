@@ -23,6 +23,44 @@ constexpr const char* kPreludePath = "/<weft>/prelude.h";
 // Clang declares built-in functions itself as they are named, which is 100 times as fast as reading opencl-c.h.
 constexpr const char* kPrelude = R"(#pragma clang system_header
 #include "opencl-c-base.h"
+
+// Clang lacks the functions below. Each call declares its own overloads, so that other programs pay nothing for them.
+#define __WEFT_CALL(declarations, name, ...) ({ declarations; name(__VA_ARGS__); })
+#define __WEFT_OVERLOAD __attribute__((overloadable, convergent))
+#define __WEFT_WIDTHS(form, name, T) \
+  form(name, T, ); form(name, T, 2); form(name, T, 3); form(name, T, 4); form(name, T, 8); form(name, T, 16)
+
+#define __WEFT_SHUFFLES(form, name) \
+  __WEFT_WIDTHS(form, name, float); __WEFT_WIDTHS(form, name, int); __WEFT_WIDTHS(form, name, uint); \
+  form(name, long, ); form(name, ulong, ); form(name, double, ); \
+  _Pragma("OPENCL EXTENSION cl_khr_fp16 : enable") form(name, half, )
+#define __WEFT_OF_ONE(name, T, n) T##n __WEFT_OVERLOAD name(T##n, uint)
+#define __WEFT_OF_TWO(name, T, n) T##n __WEFT_OVERLOAD name(T##n, T##n, uint)
+#define __WEFT_SHUFFLE(form, name, ...) __WEFT_CALL(__WEFT_SHUFFLES(form, name), name, __VA_ARGS__)
+#define intel_sub_group_shuffle(...) __WEFT_SHUFFLE(__WEFT_OF_ONE, intel_sub_group_shuffle, __VA_ARGS__)
+#define intel_sub_group_shuffle_xor(...) __WEFT_SHUFFLE(__WEFT_OF_ONE, intel_sub_group_shuffle_xor, __VA_ARGS__)
+#define intel_sub_group_shuffle_up(...) __WEFT_SHUFFLE(__WEFT_OF_TWO, intel_sub_group_shuffle_up, __VA_ARGS__)
+#define intel_sub_group_shuffle_down(...) __WEFT_SHUFFLE(__WEFT_OF_TWO, intel_sub_group_shuffle_down, __VA_ARGS__)
+
+#if __OPENCL_C_VERSION__ >= 200
+#define __WEFT_SINCE_2(...) __VA_ARGS__
+#else
+#define __WEFT_SINCE_2(...)
+#endif
+#define __WEFT_BLOCK_READ(T, name, ...) __WEFT_CALL(T __WEFT_OVERLOAD name(const __global uint*); \
+  T __WEFT_OVERLOAD name(__read_only image2d_t, int2); \
+  __WEFT_SINCE_2(T __WEFT_OVERLOAD name(__read_write image2d_t, int2)), name, __VA_ARGS__)
+#define __WEFT_BLOCK_WRITE(T, name, ...) __WEFT_CALL(void __WEFT_OVERLOAD name(__global uint*, T); \
+  void __WEFT_OVERLOAD name(__write_only image2d_t, int2, T); \
+  __WEFT_SINCE_2(void __WEFT_OVERLOAD name(__read_write image2d_t, int2, T)), name, __VA_ARGS__)
+#define intel_sub_group_block_read(...) __WEFT_BLOCK_READ(uint, intel_sub_group_block_read, __VA_ARGS__)
+#define intel_sub_group_block_read2(...) __WEFT_BLOCK_READ(uint2, intel_sub_group_block_read2, __VA_ARGS__)
+#define intel_sub_group_block_read4(...) __WEFT_BLOCK_READ(uint4, intel_sub_group_block_read4, __VA_ARGS__)
+#define intel_sub_group_block_read8(...) __WEFT_BLOCK_READ(uint8, intel_sub_group_block_read8, __VA_ARGS__)
+#define intel_sub_group_block_write(...) __WEFT_BLOCK_WRITE(uint, intel_sub_group_block_write, __VA_ARGS__)
+#define intel_sub_group_block_write2(...) __WEFT_BLOCK_WRITE(uint2, intel_sub_group_block_write2, __VA_ARGS__)
+#define intel_sub_group_block_write4(...) __WEFT_BLOCK_WRITE(uint4, intel_sub_group_block_write4, __VA_ARGS__)
+#define intel_sub_group_block_write8(...) __WEFT_BLOCK_WRITE(uint8, intel_sub_group_block_write8, __VA_ARGS__)
 )";
 
 constexpr auto kFixedArguments = std::to_array<const char*>({
@@ -52,10 +90,17 @@ constexpr auto kFixedArguments = std::to_array<const char*>({
     "-Wno-unknown-warning-option",
 });
 
+// Clang declares the functions of these extensions only from OpenCL C 2.0 on.
+bool needs_version_two(std::string_view extension) {
+  return extension.starts_with("cl_khr_subgroup_") || extension == "cl_khr_extended_bit_ops" ||
+         extension == "cl_khr_integer_dot_product";
+}
+
 // Clang defines macros only for the names that it knows, and for some only in later versions of the language.
 void add_capabilities(const BuildOptions& options, std::vector<std::string>& arguments) {
   std::string supported = "-cl-ext=-all";
   for (const abi::Capability& extension : abi::kExtensions) {
+    if (options.language.starts_with("CL1.") && needs_version_two(extension.name)) continue;
     supported.append(",+").append(extension.name);
     arguments.push_back(std::string("-D").append(extension.name));
   }

@@ -112,6 +112,8 @@ void bypass(llvm::AddrSpaceCastInst& cast, llvm::SmallVectorImpl<llvm::AddrSpace
 }  // namespace
 
 llvm::Error define_wrapper(llvm::Function& declaration, llvm::Function& callee, const Overload& overload) {
+  // A declaration's debug record is not valid on a definition.
+  declaration.setSubprogram(nullptr);
   if (WrapperBuilder(declaration, callee, overload).build()) return llvm::Error::success();
   declaration.deleteBody();
   return llvm::createStringError("'" + llvm::demangle(declaration.getName()) +

@@ -1,0 +1,23 @@
+add_executable(builtin_link_tests link_test.cpp)
+target_link_libraries(builtin_link_tests PRIVATE weft_compiler_core GTest::gmock GTest::gtest_main)
+target_compile_definitions(builtin_link_tests PRIVATE WEFT_CLANG="${WEFT_CLANG}"
+                           WEFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
+add_test(NAME builtin_link_tests COMMAND builtin_link_tests)
+
+find_library(WEFT_MPFR mpfr REQUIRED)
+weft_add_device_test(
+  builtin_tests
+  SOURCES accuracy_test.cpp
+          atomics_test.cpp
+          conversions_test.cpp
+          geometry_test.cpp
+          groups_test.cpp
+          images_test.cpp
+          integers_test.cpp
+          vectors_test.cpp
+  LIBRARIES ${WEFT_MPFR})
+
+# Math and conversions take other paths, and call other routines, on each instruction set.
+foreach(isa IN LISTS weft_isas)
+  weft_add_isa_test_run(builtin_tests_${isa} builtin_tests ${isa} ARGS --gtest_filter=*Accuracy*:*RealConversion*)
+endforeach()
