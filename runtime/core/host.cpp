@@ -20,6 +20,12 @@ std::string cpu_info(std::string_view key) {
   return {};
 }
 
+std::string first_word(const std::string& path) {
+  std::string word;
+  std::ifstream(path) >> word;
+  return word;
+}
+
 uint32_t leading_number(const std::string& text) { return std::strtoul(text.c_str(), nullptr, 10); }
 
 }  // namespace
@@ -42,16 +48,21 @@ std::string cpu_name() {
 }
 
 uint32_t megahertz() {
-  std::string kilohertz;
-  std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") >> kilohertz;
+  const std::string kilohertz = first_word("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
   // Virtual machines have no frequency driver.
   return kilohertz.empty() ? leading_number(cpu_info("cpu MHz")) : leading_number(kilohertz) / 1000;
 }
 
 uint64_t memory_bytes() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * kPageBytes; }
 
+// Not sysconf, which on some CPUs adds up caches that no one core can reach.
 uint64_t last_level_cache_bytes() {
-  return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+  uint64_t kibibytes = 0;
+  for (int index = 0;; ++index) {
+    const std::string size = first_word("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index) + "/size");
+    if (size.empty()) return kibibytes * 1024;
+    kibibytes = std::max<uint64_t>(kibibytes, leading_number(size));
+  }
 }
 
 }  // namespace weft::core::host
