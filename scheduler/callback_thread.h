@@ -9,7 +9,7 @@ namespace weft::scheduler {
 // A list, so that posting needs no memory and cannot fail.
 using Callbacks = std::list<std::function<void()>>;
 
-// Call this when a callback is registered, where failure can still be reported.
+// Comes before the first post. Throws if the thread cannot be had.
 void start_callback_thread();
 
 // Takes all of `callbacks`.
