@@ -4,6 +4,8 @@ include(GoogleTest)
 include(isa_runs.cmake)
 
 add_subdirectory(harness)
+add_subdirectory(scheduler)
+add_subdirectory(runtime)
 add_subdirectory(random)
 add_subdirectory(kernels)
 add_subdirectory(builtins)

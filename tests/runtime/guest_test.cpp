@@ -1,0 +1,151 @@
+// Weft in someone else's process: settings, threads, forks and floating-point state.
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xmmintrin.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <functional>
+#include <map>
+
+#include "tests/harness/session.h"
+
+namespace weft::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Expects `holds` to return true in a new process with these variables, and its stderr to match `printed`.
+void expect_in_new_process(const std::map<std::string, std::string>& variables, const std::function<bool()>& holds,
+                           const char* printed = "^$") {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto body = [&] {
+    unsetenv("WEFT_LOG");
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    std::exit(holds() ? 0 : 1);
+  };
+  EXPECT_EXIT(body(), ::testing::ExitedWithCode(0), printed);
+}
+
+bool runs_a_kernel() {
+  const Session session;
+  const Memory values = session.zeros<int>(1000);
+  session.run(session.kernel("kernel void k(global int* v) { v[get_global_id(0)] = 3; }"), {.global = {1000}}, values);
+  return session.read<int>(values) == std::vector(1000, 3);
+}
+
+cl_uint compute_units() { return info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_MAX_COMPUTE_UNITS); }
+
+bool holds_in_fork(const std::function<bool()>& holds) {
+  const pid_t child = fork();
+  if (child == 0) _exit(holds() ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status == 0;
+}
+
+TEST(Guest, BeforeTheFirstBuildOrCommandThereIsNoThreadAndNoCompiler) {
+  expect_in_new_process({}, [] {
+    const Session session;
+    session.program("kernel void k(void) {}");
+    session.zeros<int>(compute_units());
+    const bool one_thread = std::distance(fs::directory_iterator("/proc/self/task"), {}) == 1;
+    return one_thread && dlopen("libweft-compiler.so", RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
+           holds_in_fork(runs_a_kernel);
+  });
+}
+
+TEST(Guest, AChildForkedAfterACommandGetsAnErrorAndTheParentGoesOn) {
+  ASSERT_TRUE(runs_a_kernel());
+  EXPECT_TRUE(holds_in_fork([] {
+    const Session session;
+    return clEnqueueBarrier(session.queue()) == CL_OUT_OF_RESOURCES &&
+           session.last_message().find("fork") != std::string::npos;
+  }));
+  EXPECT_TRUE(runs_a_kernel());
+}
+
+TEST(Guest, TheAffinityMaskLimitsTheThreads) {
+  expect_in_new_process({}, [] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    return compute_units() == 1 && runs_a_kernel();
+  });
+}
+
+TEST(Guest, KernelsIgnoreAndKeepTheHostsFloatingPointState) {
+  const Session session;
+  const Kernel add = session.kernel("kernel void k(global float* v) { v[0] += v[1]; v[2] += v[2]; v[3] /= v[4]; }");
+  const Memory bits = session.buffer<cl_uint>({0x3f800000, 0x30800000, 0x100, 0x3f800000, 0});
+  const unsigned before = _mm_getcsr();
+  const unsigned hostile = (_MM_MASK_MASK & ~_MM_MASK_DIV_ZERO) | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON;
+  session.run(add, {.global = {1}}, session.zeros<float>(5));
+  _mm_setcsr(hostile);
+  session.run(add, {.global = {1}}, bits);
+  const unsigned after = _mm_getcsr();
+  _mm_setcsr(before);
+  EXPECT_EQ(after, hostile);
+  EXPECT_EQ(session.read<cl_uint>(bits), (std::vector<cl_uint>{0x3f800000, 0x30800000, 0x200, 0x7f800000, 0}));
+}
+
+TEST(Settings, TheDeviceAnswersAsAGpuOnRequest) {
+  expect_in_new_process({{"WEFT_DEVICE_TYPE", "gpu"}}, [] {
+    cl_device_id found = nullptr;
+    check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_GPU, 1, &found, nullptr));
+    return info<cl_device_type>(clGetDeviceInfo, found, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU;
+  });
+}
+
+TEST(Settings, ThreadsAndInstructionSetAreCapped) {
+  expect_in_new_process({{"WEFT_THREADS", "1"}, {"WEFT_ISA", "sse4.1"}}, [] {
+    return compute_units() == 1 && info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) == 4;
+  });
+}
+
+TEST(Settings, TheWidthIsForcedAndLogged) {
+  expect_in_new_process({{"WEFT_LOG", "errors,vectorizer"}, {"WEFT_WIDTH", "2"}}, runs_a_kernel,
+                        "kernel k: .*, width 2\n");
+  expect_in_new_process({{"WEFT_LOG", "vectorizer"}, {"WEFT_VECTORIZE", "0"}}, runs_a_kernel,
+                        "kernel k: .*, width 1\n");
+}
+
+TEST(Settings, ErrorsArePrintedOnlyOnRequest) {
+  const auto bad_call = [] { return clEnqueueMarker(Session().queue(), nullptr) == CL_INVALID_VALUE; };
+  expect_in_new_process({}, bad_call);
+  expect_in_new_process({{"WEFT_LOG", "errors"}}, bad_call, "weft: clEnqueueMarker: event is null");
+}
+
+TEST(Settings, AValueThatMakesNoSenseIsNamedAndIgnored) {
+  expect_in_new_process(
+      {{"WEFT_THREADS", "2x"}}, [] { return compute_units() >= 1; }, "WEFT_THREADS should be a positive number");
+}
+
+// Whether a run with `variables`, whose values begin with a new folder if they begin with a slash, fills only
+// `expected`.
+void expect_cache_in(const std::string& expected, const std::map<std::string, std::string>& variables) {
+  expect_in_new_process({}, [&] {
+    const std::string root = ::testing::TempDir() + "weft-cache-test-" + std::to_string(getpid());
+    for (const char* name : {"WEFT_CACHE", "WEFT_CACHE_DIR", "XDG_CACHE_HOME"}) unsetenv(name);
+    for (const auto& [name, value] : variables)
+      setenv(name.c_str(), (value.starts_with('/') ? root + value : value).c_str(), 1);
+    const bool ran = runs_a_kernel();
+    const bool right = expected.empty() ? !fs::exists(root) : !fs::is_empty(root + expected);
+    fs::remove_all(root);
+    return ran && right;
+  });
+}
+
+TEST(Settings, TheCacheFollowsXdgAndCanBeMovedOrTurnedOff) {
+  expect_cache_in("/home/.cache/weft", {{"HOME", "/home"}, {"XDG_CACHE_HOME", "relative"}});
+  expect_cache_in("/xdg/weft", {{"HOME", "/home"}, {"XDG_CACHE_HOME", "/xdg"}});
+  expect_cache_in("/moved", {{"XDG_CACHE_HOME", "/xdg"}, {"WEFT_CACHE_DIR", "/moved"}});
+  expect_cache_in("", {{"WEFT_CACHE_DIR", "/moved"}, {"WEFT_CACHE", "0"}});
+}
+
+}  // namespace
+}  // namespace weft::test

@@ -1,0 +1,3 @@
+add_executable(scheduler_tests machine_test.cpp stream_test.cpp team_test.cpp)
+target_link_libraries(scheduler_tests PRIVATE weft_scheduler GTest::gmock GTest::gtest_main)
+add_test(NAME scheduler_tests COMMAND scheduler_tests)
