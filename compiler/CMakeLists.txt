@@ -69,5 +69,5 @@ set_source_files_properties(
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/program/exports.map)
 add_library(weft-compiler MODULE program/library_entry.cpp)
 target_link_libraries(weft-compiler PRIVATE weft_compiler_core)
-target_link_options(weft-compiler PRIVATE LINKER:--version-script=${exports},--build-id,--wrap=_Znwm,-z,nodelete)
+target_link_options(weft-compiler PRIVATE LINKER:--version-script=${exports},--build-id,--wrap=_Znwm,-z,defs,-z,nodelete)
 set_target_properties(weft-compiler PROPERTIES LINK_DEPENDS ${exports})

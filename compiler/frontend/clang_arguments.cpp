@@ -74,6 +74,7 @@ constexpr auto kFixedArguments = std::to_array<const char*>({
     "-no-enable-noundef-analysis",
     "-discard-value-names",
     "-dwarf-version=5",
+    "-gno-call-site-info",
     "-fdebug-compilation-dir=.",
     "-ferror-limit",
     "20",

@@ -33,7 +33,7 @@ class ChainMeter {
       levels_.back().deepest_operand = std::max(levels_.back().deepest_operand, inner);
       if (token.is(tok::r_square)) ++levels_.back().operators;
     } else if (is_punctuator && token.isNot(tok::semi)) {
-      ++levels_.back().operators;
+      levels_.back().operators += token.isOneOf(tok::ampamp, tok::pipepipe) ? kLogicalOperatorWeight : 1;
     }
     return levels_.back().depth();
   }
@@ -58,11 +58,18 @@ class ChainMeter {
 
 uintptr_t stack_position() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
-class TokenWatcher {
+class TokenWatcher final : public clang::PPCallbacks {
  public:
   explicit TokenWatcher(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
 
-  void operator()(const clang::Token& token) {
+  // A macro that expands to nothing takes time too.
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (!stopped_) check(name, /*is_for_parser=*/false);
+    if (stopped_) preprocessor_.SetMacroExpansionOnlyInDirectives();
+  }
+
+  void watch(const clang::Token& token) {
     // Clang counts only the tokens that reach the parser.
     const unsigned parsed = preprocessor_.getTokenCount();
     const bool is_for_parser = std::exchange(parsed_tokens_, parsed) != parsed;
@@ -78,7 +85,8 @@ class TokenWatcher {
     } else if (stack_start_ > stack_position() + kMaxParserStackBytes) {
       stop(token, "the program is nested too deeply");
     } else if (is_for_parser && chains_.add(token) > kMaxChainedOperators) {
-      stop(token, "the statement chains more than " + std::to_string(kMaxChainedOperators) + " operators");
+      stop(token, "the statement chains more than " + std::to_string(kMaxChainedOperators) + " operators, or " +
+                      std::to_string(kMaxChainedOperators / kLogicalOperatorWeight) + " logical ones");
     }
   }
 
@@ -110,7 +118,9 @@ class TokenWatcher {
 
 void enforce_limits(clang::Preprocessor& preprocessor) {
   preprocessor.setPreprocessToken(true);
-  preprocessor.setTokenWatcher(TokenWatcher(preprocessor));
+  auto watcher = std::make_unique<TokenWatcher>(preprocessor);
+  preprocessor.setTokenWatcher([watcher = watcher.get()](const clang::Token& token) { watcher->watch(token); });
+  preprocessor.addPPCallbacks(std::move(watcher));
 }
 
 }  // namespace weft::compiler

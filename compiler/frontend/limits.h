@@ -12,9 +12,10 @@ class Preprocessor;
 namespace weft::compiler {
 
 inline constexpr size_t kMaxSourceBytes = size_t{64} << 20;  // For the source and for each included file.
-inline constexpr uint64_t kMaxTokens = uint64_t{1} << 25;    // With those that macros make along the way.
+inline constexpr uint64_t kMaxTokens = uint64_t{1} << 24;    // With those that macros make along the way.
 inline constexpr unsigned kMaxBracketDepth = 1024;
 inline constexpr unsigned kMaxChainedOperators = 1 << 15;
+inline constexpr unsigned kLogicalOperatorWeight = 16;  // Clang takes quadratic time over a chain of && or ||.
 inline constexpr size_t kMaxParserStackBytes = size_t{16} << 20;
 inline constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 30;  // All program-scope variables together.
 

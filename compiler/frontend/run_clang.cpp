@@ -2,6 +2,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
+#include <clang/AST/Expr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -12,30 +13,47 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include "abi/capabilities.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/limits.h"
 
 namespace weft::compiler {
 namespace {
 
+void report_error(clang::DiagnosticsEngine& diagnostics, const clang::Decl& place, const llvm::Twine& message) {
+  diagnostics.Report(place.getLocation(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
+      << message.str();
+}
+
 // Sees each declaration before the code generator does.
 class DeclarationAdjuster final : public clang::ASTConsumer {
  public:
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl* declaration : group) {
-      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (!function || !function->isInlined()) continue;
-      // In both cases C leaves the definition to another file, and Clang would emit none.
-      if (function->hasAttr<clang::DeviceKernelAttr>()) function->setInlineSpecified(false);
-      function->dropAttr<clang::NoInlineAttr>();
-    }
+    for (clang::Decl* declaration : group)
+      if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) adjust(*function);
     return true;
+  }
+
+ private:
+  static void adjust(clang::FunctionDecl& function) {
+    // For an `inline` function of either kind, Clang would leave the definition to another file.
+    if (function.isInlined()) function.dropAttr<clang::NoInlineAttr>();
+    if (function.hasAttr<clang::DeviceKernelAttr>()) function.setInlineSpecified(false);
+
+    // Clang 22 refuses `event_t events[2] = {0, 0}` without saying so, and then crashes on it.
+    clang::DiagnosticsEngine& diagnostics = function.getASTContext().getDiagnostics();
+    for (const clang::Decl* local : function.decls()) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(local);
+      if (variable && variable->hasInit() && variable->getInit()->containsErrors() && !diagnostics.hasErrorOccurred())
+        report_error(diagnostics, *variable, "this initialiser is not supported; assign the elements one by one");
+    }
   }
 };
 
-class ClockWatcher final : public clang::PPCallbacks {
+class PreprocessorWatcher final : public clang::PPCallbacks {
  public:
-  explicit ClockWatcher(bool& reads_clock) : reads_clock_(reads_clock) {}
+  PreprocessorWatcher(clang::DiagnosticsEngine& diagnostics, bool& reads_clock)
+      : diagnostics_(diagnostics), reads_clock_(reads_clock) {}
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro, clang::SourceRange,
                     const clang::MacroArgs*) override {
@@ -44,7 +62,21 @@ class ClockWatcher final : public clang::PPCallbacks {
       reads_clock_ = true;
   }
 
+  // A program may enable any of the device's extensions, but Clang warns of those for which it needs no pragma.
+  void PragmaOpenCLExtension(clang::SourceLocation name_place, const clang::IdentifierInfo* name,
+                             clang::SourceLocation state_place, unsigned) override {
+    const auto is_named = [&](const abi::Capability& extension) {
+      return name->isStr(llvm::StringRef(extension.name));
+    };
+    if (llvm::none_of(abi::kExtensions, is_named)) return;
+    diagnostics_.pushMappings(name_place);
+    diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
+                                     clang::diag::Severity::Ignored, name_place);
+    diagnostics_.popMappings(state_place);
+  }
+
  private:
+  clang::DiagnosticsEngine& diagnostics_;
   bool& reads_clock_;
 };
 
@@ -56,7 +88,8 @@ class TranslateAction final : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
     enforce_limits(compiler.getPreprocessor());
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(result_.reads_clock));
+    compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<PreprocessorWatcher>(compiler.getDiagnostics(), result_.reads_clock));
 
     // As if the source began with a #line, so that messages do not show its imaginary folder.
     clang::SourceManager& sources = compiler.getSourceManager();
@@ -85,10 +118,8 @@ class TranslateAction final : public clang::ASTFrontendAction {
     clang::DiagnosticsEngine& diagnostics = getCompilerInstance().getDiagnostics();
     for (const llvm::GlobalValue& value : module.global_values()) {
       if (!value.getName().starts_with("llvm.")) continue;
-      if (const clang::Decl* declaration = generator_->GetDeclForMangledName(value.getName())) {
-        const unsigned id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "the name '%0' is reserved");
-        diagnostics.Report(declaration->getLocation(), id) << value.getName();
-      }
+      if (const clang::Decl* declaration = generator_->GetDeclForMangledName(value.getName()))
+        report_error(diagnostics, *declaration, "the name '" + value.getName() + "' is reserved");
     }
   }
 
