@@ -172,7 +172,7 @@ void keep_only(Function& root) {
   for (GlobalValue& global : root.getParent()->global_values()) {
     if (!reached.contains(&global)) {
       unused.push_back(&global);
-    } else if (&global != &root && !global.isDeclaration()) {
+    } else if (&global != &root && !global.isDeclarationForLinker()) {
       global.setLinkage(GlobalValue::InternalLinkage);
     }
   }
