@@ -62,6 +62,7 @@ inline constexpr auto kLanguageFeatures = std::to_array<Capability>({
 });
 
 inline constexpr uint32_t kMaxGroupSize = 4096;
+inline constexpr uint64_t kMaxGlobalVariableBytes = uint64_t{64} << 20;
 
 // A kernel that uses sub-group functions has one of these sizes, on every instruction set.
 inline constexpr std::array<uint32_t, 3> kSubGroupSizes = {4, 8, 16};

@@ -110,6 +110,8 @@ void add_capabilities(const BuildOptions& options, std::vector<std::string>& arg
     if (options.language == "CL3.0") arguments.push_back(std::string("-D").append(feature.name));
   }
   arguments.push_back(supported);
+  if (options.language >= "CL2.0")
+    arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" + std::to_string(abi::kMaxGlobalVariableBytes));
 }
 
 }  // namespace

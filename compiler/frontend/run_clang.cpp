@@ -10,6 +10,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Parse/ParseAST.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -108,8 +109,10 @@ class TranslateAction final : public clang::ASTFrontendAction {
 
   void EndSourceFileAction() override { result_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule()); }
 
+  // The inherited version would have Clang move deep recursion to new threads, whose stacks are smaller than ours.
   void ExecuteAction() override {
-    ASTFrontendAction::ExecuteAction();
+    getCompilerInstance().createSema(getTranslationUnitKind(), nullptr);
+    clang::ParseAST(getCompilerInstance().getSema());
     if (generator_->GetModule()) refuse_reserved_names(*generator_->GetModule());
   }
 
@@ -128,17 +131,25 @@ class TranslateAction final : public clang::ASTFrontendAction {
   clang::CodeGenerator* generator_ = nullptr;
 };
 
+// On a last line with no newline, Clang finds each column by counting, and some programs are one long line.
+std::unique_ptr<llvm::MemoryBuffer> with_final_newline(llvm::StringRef text) {
+  auto buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(text.size() + 1);
+  if (!buffer) llvm::report_bad_alloc_error("no memory for the source");
+  *llvm::copy(text, buffer->getBufferStart()) = '\n';
+  return buffer;
+}
+
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(llvm::StringRef source,
                                                                  std::span<const EmbeddedHeader> headers,
                                                                  IncludedFiles& included_files) {
   auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  memory->addFile(kEmbeddedFolder + kSourceName, 0, llvm::MemoryBuffer::getMemBufferCopy(source));
+  memory->addFile(kEmbeddedFolder + kSourceName, 0, with_final_newline(source));
   for (const StandardHeader& header : standard_headers())
     memory->addFile(header.path, 0, llvm::MemoryBuffer::getMemBuffer(header.text));
   // Of two headers with one name, the first stays, as the specification asks.
   for (const EmbeddedHeader& header : headers) {
     const llvm::StringRef folder = header.name.starts_with('/') ? "" : kEmbeddedFolder.data();
-    memory->addFile(folder + header.name, 0, llvm::MemoryBuffer::getMemBuffer(header.text));
+    memory->addFile(folder + header.name, 0, with_final_newline(header.text));
   }
 
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(make_recording_disk(included_files));
@@ -148,8 +159,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(llvm::StringRef
   return files;
 }
 
-// CompilerInstance::ExecuteAction would do this too. But it prints a count of errors, and has Clang move deep
-// recursion to new threads with smaller stacks than this one's.
+// CompilerInstance::ExecuteAction would do this too. But it prints a count of errors, and also moves recursion.
 void run(clang::CompilerInstance& compiler, clang::FrontendAction& action) {
   if (!compiler.createTarget() || !action.BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs.front())) return;
   llvm::cantFail(action.Execute());

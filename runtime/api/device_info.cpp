@@ -134,7 +134,7 @@ void answer_memory(const Device& device, cl_device_info name, const Answer& answ
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
       return answer.value<size_t>(
-          only_if(offers("__opencl_c_program_scope_global_variables"), core::kGlobalVariableBytes));
+          only_if(offers("__opencl_c_program_scope_global_variables"), abi::kMaxGlobalVariableBytes));
     default:
       return answer_images(name, answer);
   }

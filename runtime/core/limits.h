@@ -27,7 +27,6 @@ inline constexpr size_t kMaxImageBufferPixels = size_t{1} << 27;
 
 // Nothing stops at these, but the queries need an answer, and applications size things by it.
 inline constexpr size_t kConstantBufferBytes = 64 * kMiB;
-inline constexpr size_t kGlobalVariableBytes = 64 * kMiB;
 inline constexpr size_t kArgumentBytes = 4 * kKiB;
 inline constexpr uint32_t kArgumentsOfOneKind = 128;
 

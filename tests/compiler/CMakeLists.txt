@@ -1,0 +1,16 @@
+add_executable(
+  compiler_tests
+  compiler_test.cpp
+  frontend/checks_test.cpp
+  frontend/describe_test.cpp
+  frontend/options_test.cpp
+  frontend/source_test.cpp
+  jit/compiler_thread_test.cpp
+  jit/object_code_test.cpp
+  jit/printf_test.cpp
+  program/binary_test.cpp
+  program/disk_cache_test.cpp
+  program/link_test.cpp)
+target_link_libraries(compiler_tests PRIVATE weft_compiler_core GTest::gmock GTest::gtest_main)
+target_compile_definitions(compiler_tests PRIVATE WEFT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/program")
+add_test(NAME compiler_tests COMMAND compiler_tests)
