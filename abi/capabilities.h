@@ -47,6 +47,7 @@ inline constexpr auto kExtensions = std::to_array<Capability>({
 inline constexpr auto kLanguageFeatures = std::to_array<Capability>({
     {"__opencl_c_int64", version(3, 0, 0)},
     {"__opencl_c_fp64", version(3, 0, 0)},
+    {"__opencl_c_program_scope_global_variables", version(3, 0, 0)},
     {"__opencl_c_images", version(3, 0, 0)},
     {"__opencl_c_read_write_images", version(3, 0, 0)},
     {"__opencl_c_3d_image_writes", version(3, 0, 0)},

@@ -23,11 +23,13 @@ TEST_F(Source, WorksAsEditorsSaveIt) {
   EXPECT_THAT(run(program_of(result)), ElementsAre(7));
 }
 
-TEST_F(Source, SeesExactlyTheDevicesExtensionsInEveryVersion) {
-  std::string source = "#if defined(cl_amd_media_ops) || __OPENCL_VERSION__ != 300\n#error\n#endif\n";
+TEST_F(Source, SeesAndCanEnableExactlyTheDevicesExtensions) {
+  std::string source =
+      "#if defined cl_amd_media_ops || !defined cl_khr_fp64 || __OPENCL_VERSION__ != 300\n#error\n#endif\n";
   for (const abi::Capability& extension : abi::kExtensions) {
     const std::string name(extension.name);
-    source += "#ifndef " + name + "\n#error\n#endif\n#pragma OPENCL EXTENSION " + name + " : enable\n";
+    source += "#if __OPENCL_C_VERSION__ >= 200 && !defined " + name + "\n#error\n#endif\n";
+    source += "#pragma OPENCL EXTENSION " + name + " : enable\n";
   }
   for (const char* version : {"", "-cl-std=CL1.1", "-cl-std=CL2.0", "-cl-std=CL3.0"})
     EXPECT_EQ(compiler_.build(source, version).log, "") << version;

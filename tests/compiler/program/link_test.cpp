@@ -7,7 +7,7 @@ namespace {
 class Link : public CompilerTest {
  protected:
   ProgramPointer object(const std::string& source) {
-    return program_of(compiler_.compile(source, "-cl-std=CL2.0", {}));
+    return program_of(compiler_.compile(source, "-cl-std=CL3.0", {}));
   }
   BuildResult link(const std::vector<ProgramPointer>& inputs, const std::string& options = "") {
     return compiler_.link(inputs, options);
@@ -48,7 +48,7 @@ TEST_F(Variables, KernelsOfAProgramShareThemAndARebuildStartsAfresh) {
   const ProgramPointer program =
       build(kernel_with("static global int calls; v[0] = total; v[1] = ++calls;",
                         "global int total = 5; kernel void add(global int* v) { total += *v; }"),
-            "-cl-std=CL2.0");
+            "-cl-std=CL3.0");
   EXPECT_EQ(program->global_variable_bytes(), 8);
   run(program, {4}, "add");
   EXPECT_THAT(run(program, {0, 0}), ElementsAre(9, 1));
@@ -66,7 +66,7 @@ TEST_F(Variables, PointToOneAnotherAndToConstants) {
     kernel void change(global int* v) { *last = 30; entry = table + 1; text = "abc"; })";
   const ProgramPointer program =
       build(kernel_with("v[0] = numbers[2]; v[1] = *entry; v[2] = entry - table; v[3] = text[1];", declarations),
-            "-cl-std=CL2.0");
+            "-cl-std=CL3.0");
   run(program, {0}, "change");
   EXPECT_THAT(run(program, Integers(4)), ElementsAre(30, 8, 1, 'b'));
 }
