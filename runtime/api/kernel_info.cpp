@@ -147,9 +147,12 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t room, void*
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room, void* place,
                           size_t* size) {
   return guarded(kernel, [&] {
-    const std::vector<ArgumentInfo>& arguments = object<Kernel>(kernel).info().arguments;
+    const auto& target = object<Kernel>(kernel);
+    const std::vector<ArgumentInfo>& arguments = target.info().arguments;
     require(index < arguments.size(), CL_INVALID_ARG_INDEX, "arg_index is ", index, ", but the kernel has ",
             arguments.size(), " arguments");
+    require(target.program().tells_argument_info(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
     answer_argument(arguments[index], name, {room, place, size});
   });
 }

@@ -22,6 +22,11 @@ Program::Build Program::last_build() const {
   return build_;
 }
 
+bool Program::tells_argument_info() const {
+  const std::scoped_lock lock(mutex_);
+  return !source_ || build_.options.find("-cl-kernel-arg-info") != std::string::npos;
+}
+
 void Program::build(const std::string& options, const Finished& finished) {
   require(source_ || loaded_binary_, CL_INVALID_OPERATION, "a program that clLinkProgram made cannot be built");
   const auto run = [&](compiler::Compiler& compiler) {
@@ -88,19 +93,23 @@ void Program::record(compiler::BuildResult result) {
   }
 }
 
+void Program::require_executable() const {
+  require(executable_ != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+}
+
 std::shared_ptr<launch::Executable> Program::executable() const {
   const std::scoped_lock lock(mutex_);
-  require(executable_ != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+  require_executable();
   return executable_;
 }
 
 std::shared_ptr<launch::Executable> Program::attach_kernel() {
-  const std::shared_ptr<launch::Executable> built = executable();
   const std::scoped_lock lock(mutex_);
+  require_executable();
   std::shared_ptr<launch::Executable> attached = attached_.lock();
   if (!attached) {
     // A count of its own, since commands in flight also hold the executable, and they do not hinder a build.
-    attached = {std::make_shared<std::shared_ptr<launch::Executable>>(built), built.get()};
+    attached = {std::make_shared<std::shared_ptr<launch::Executable>>(executable_), executable_.get()};
     attached_ = attached;
   }
   return attached;

@@ -35,6 +35,8 @@ class Program : public ContextObject<Program, _cl_program, Kind::program> {
   const DeviceList& devices() const { return devices_; }
   const std::optional<std::string>& source() const { return source_; }
   Build last_build() const;
+  // Weft always knows a kernel's arguments, but a build from source is specified to tell only on request.
+  bool tells_argument_info() const;
 
   // Each throws if the step cannot begin. Otherwise it calls `finished`, and then throws if the step failed.
   using Finished = std::function<void()>;
@@ -58,6 +60,7 @@ class Program : public ContextObject<Program, _cl_program, Kind::program> {
 
   void take_step(const Step& step, const std::string& options, const Finished& finished);
   void record(compiler::BuildResult result);
+  void require_executable() const;
 
   const DeviceList devices_;
   const std::optional<std::string> source_;

@@ -85,6 +85,11 @@ TEST_F(KernelTest, QueriesDescribeTheArgumentsAndTheGroup) {
   EXPECT_EQ(info<cl_ulong>(clGetKernelWorkGroupInfo, described, nullptr, CL_KERNEL_LOCAL_MEM_SIZE), 140);
 }
 
+TEST_F(KernelTest, ArgumentInfoIsToldOnlyOnRequest) {
+  EXPECT_EQ(clGetKernelArgInfo(kernel(kSetAt), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+}
+
 TEST_F(KernelTest, EveryWorkItemRunsOnceWhateverTheShape) {
   const Program counters = build(R"(
       size_t place(void) {
@@ -158,7 +163,6 @@ TEST_F(KernelTest, LocalMemoryWorksUpToTheLimitAndIsRefusedBeyond) {
 }
 
 TEST_F(KernelTest, SubGroupQueriesAgreeWithTheKernel) {
-  if (info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_MAX_NUM_SUB_GROUPS) == 0) GTEST_SKIP() << "no sub-groups";
   const Kernel counting =
       kernel("kernel void k(global int* v) { v[0] = get_max_sub_group_size(); v[1] = get_num_sub_groups(); }",
              "-cl-std=CL3.0");
