@@ -79,6 +79,15 @@ bool overlap(const Box& first, const Box& second, const BoxSize& size) {
   return false;
 }
 
+void copy_on_this_thread(const Box& from, const Box& to, const BoxSize& size) {
+  for (size_t slice = 0; slice < size.slices; ++slice) {
+    for (size_t row = 0; row < size.rows; ++row) {
+      const Position at{.byte = 0, .row = row, .slice = slice};
+      std::memcpy(address(to, at), address(from, at), size.row_bytes);
+    }
+  }
+}
+
 Copy::Copy(scheduler::Team& team, Box from, Box to, const BoxSize& size)
     : team_(team), from_(std::move(from)), to_(std::move(to)), size_(size) {
   if (is_packed(from_, size) && is_packed(to_, size)) size_ = {.row_bytes = size.row_bytes * size.rows * size.slices};

@@ -33,13 +33,16 @@ size_t span_bytes(const BoxSize& size, size_t row_pitch, size_t slice_pitch);
 // Whether two boxes of one size have a byte in common.
 bool overlap(const Box& first, const Box& second, const BoxSize& size);
 
+// For a copy that is no command, and so must start no thread.
+void copy_on_this_thread(const Box& from, const Box& to, const BoxSize& size);
+
 class Copy final : public Action {
  public:
   Copy(scheduler::Team& team, Box from, Box to, const BoxSize& size);
 
+ private:
   void perform() override;
 
- private:
   scheduler::Team& team_;
   const Box from_;
   const Box to_;

@@ -53,6 +53,9 @@ TEST(Guest, BeforeTheFirstBuildOrCommandThereIsNoThreadAndNoCompiler) {
     const Session session;
     session.program("kernel void k(void) {}");
     session.zeros<int>(compute_units());
+    std::vector<float> pixels(1024 * 1024);
+    const cl_image_format format{CL_R, CL_FLOAT};
+    create<Memory>(clCreateImage2D, session.context(), CL_MEM_COPY_HOST_PTR, &format, 1024, 1024, 0, pixels.data());
     const bool one_thread = std::distance(fs::directory_iterator("/proc/self/task"), {}) == 1;
     return one_thread && dlopen("libweft-compiler.so", RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
            holds_in_fork(runs_a_kernel);
