@@ -3,6 +3,7 @@
 #include <cfenv>
 #include <csignal>
 #include <memory>
+#include <new>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -23,7 +24,10 @@ void* run_thread(void* argument) {
   const std::unique_ptr<Start> start(static_cast<Start*>(argument));
   pthread_setname_np(pthread_self(), start->name);
   std::fesetenv(FE_DFL_ENV);
-  start->body();
+  try {
+    start->body();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): only threads that merely save time need memory.
+  }
   return nullptr;
 }
 
