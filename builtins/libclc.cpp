@@ -11,14 +11,6 @@
 #define WEFT_UNARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x), (x))
 #define WEFT_BINARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x, T y), (x, y))
 
-WEFT_UNARY(acos, float);
-WEFT_UNARY(acospi, float);
-WEFT_UNARY(asin, float);
-WEFT_UNARY(asinpi, float);
-WEFT_UNARY(atan, float);
-WEFT_UNARY(atanpi, float);
-WEFT_BINARY(atan2, float);
-WEFT_BINARY(atan2pi, float);
 WEFT_BINARY(hypot, float);
 
 #define WEFT_EXACT_FUNCTIONS(T)             \

@@ -94,6 +94,15 @@ struct Trigonometry {
   static T cospi(T x) { return from_half_turns(real::abs(x)).cosine() + T(0); }
   static T tanpi(T x) { return sinpi(x) / cospi(x); }
 
+  static T acos(T x) { return host::acos(x); }
+  static T asin(T x) { return host::asin(x); }
+  static T atan(T x) { return host::atan(x); }
+  static T atan2(T y, T x) { return host::atan2(y, x); }
+  static T acospi(T x) { return host::acos(x) / T(kPi); }
+  static T asinpi(T x) { return host::asin(x) / T(kPi); }
+  static T atanpi(T x) { return host::atan(x) / T(kPi); }
+  static T atan2pi(T y, T x) { return host::atan2(y, x) / T(kPi); }
+
   static T sinh(T x) { return host::sinh(x); }
   static T cosh(T x) { return host::cosh(x); }
   static T tanh(T x) { return host::tanh(x); }
@@ -108,15 +117,5 @@ half sincos(half x, half* cosine) {
   *cosine = half(Trigonometry<float>::cos(x));
   return half(Trigonometry<float>::sin(x));
 }
-
-// The float forms are libclc's. Its double forms need tables and fused multiply-add.
-double acos(double x) { return host::acos(x); }
-double asin(double x) { return host::asin(x); }
-double atan(double x) { return host::atan(x); }
-double atan2(double y, double x) { return host::atan2(y, x); }
-double acospi(double x) { return host::acos(x) / kPi; }
-double asinpi(double x) { return host::asin(x) / kPi; }
-double atanpi(double x) { return host::atan(x) / kPi; }
-double atan2pi(double y, double x) { return host::atan2(y, x) / kPi; }
 
 }  // namespace weft::builtins
