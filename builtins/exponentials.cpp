@@ -57,14 +57,13 @@ T add_to_exponent(T x, T rounded) {
 template <Real T>
 T scale(T x, T rounded) {
   const T n = rounded - kRounder<T>;
-  if (real::abs(n) < kBias<T> - 1) [[likely]] {
-    return add_to_exponent(x, rounded);
-  }
-  // In two steps, of which only the second rounds.
-  const T first = mad(n, T(0.5), kRounder<T>);
-  const T product = x * add_to_exponent(T(1), first) * add_to_exponent(T(1), rounded - (first - kRounder<T>));
-  if (n < -kExponentLimit<T>) return 0;
-  return n > kExponentLimit<T> ? kInfinity<T> : product;
+  return usual_or(real::abs(n) < kBias<T> - 1, add_to_exponent(x, rounded), [&]() -> T {
+    // In two steps, of which only the second rounds.
+    const T first = mad(n, T(0.5), kRounder<T>);
+    const T product = x * add_to_exponent(T(1), first) * add_to_exponent(T(1), rounded - (first - kRounder<T>));
+    if (n < -kExponentLimit<T>) return 0;
+    return n > kExponentLimit<T> ? kInfinity<T> : product;
+  });
 }
 
 template <Real T>
@@ -104,28 +103,27 @@ T power(T x, T y) {
   // Up to this power of two, the logarithm's extra bits are enough and the result is normal.
   constexpr T kReach = 125;
   // People expect these to be exact, and y is often a constant.
-  if (y == 1 || y == 2) return y == 1 ? x : x * x;
-  if (!has_fma()) return host::pow(x, y);
+  const bool is_plain = y == 1 || y == 2;
+  const T plain = y == 1 ? x : x * x;
+  if (!has_fma()) return is_plain ? plain : host::pow(x, y);
 
   const T base = real::abs(x);
   const auto [high, low] = extended_log2(base);
   const T exponent = y * (high + low);
   const T rounded = exponent + kRounder<T>;
   const T rest = fma(y, low, fma(y, high, kRounder<T> - rounded));
-  T result = add_to_exponent(exp2_near_zero(rest), rounded);
+  const T magnitude = add_to_exponent(exp2_near_zero(rest), rounded);
   const bool in_reach = real::abs(exponent) < kReach;
-  if (is_positive_normal(x) && in_reach) [[likely]] {
-    return result;
-  }
 
-  // Zeros and negative bases are too common for the host's routine, which takes them a lane at a time.
-  const bool vanishes = base == 0 ? y > 0 : is_positive_normal(base) && exponent < -kExponentLimit<T>;
-  if (!vanishes && !(is_positive_normal(base) && in_reach)) [[unlikely]] {
-    return host::pow(x, y);
-  }
-  if (vanishes) result = 0;
-  if (x < 0 && real::trunc(y) != y) return kNan<T>;
-  return is_odd_integer(y) ? real::copysign(result, x) : result;
+  return usual_or(is_positive_normal(x) && in_reach && !is_plain, magnitude, [&] {
+    // Zeros and negative bases are too common for the host's routine, which takes them a lane at a time.
+    const bool vanishes = base == 0 ? y > 0 : is_positive_normal(base) && exponent < -kExponentLimit<T>;
+    T result = flip_sign(vanishes ? 0 : magnitude, is_odd_integer(y) ? bits_of(x) : 0);
+    if (x < 0 && real::trunc(y) != y) result = kNan<T>;
+    if (is_plain) result = plain;
+    return usual_or(is_plain || vanishes || (is_positive_normal(base) && in_reach), result,
+                    [&] { return host::pow(x, y); });
+  });
 }
 
 }  // namespace
@@ -150,29 +148,22 @@ struct Exponentials {
   static T expm1(T x) { return host::expm1(x); }
 
   static T log(T x) {
-    if (!is_positive_normal(x)) [[unlikely]] {
-      return host::log(x);
-    }
     const Centred<T> parts(x);
-    return mad(parts.exponent, T(kLn2), log_of_mantissa(parts.mantissa));
+    const T result = mad(parts.exponent, T(kLn2), log_of_mantissa(parts.mantissa));
+    return usual_or(is_positive_normal(x), result, [&] { return host::log(x); });
   }
 
   static T log2(T x) {
-    if (!is_positive_normal(x)) [[unlikely]] {
-      return host::log2(x);
-    }
     const Centred<T> parts(x);
-    return mad(log_of_mantissa(parts.mantissa), T(kLog2E), parts.exponent);
+    const T result = mad(log_of_mantissa(parts.mantissa), T(kLog2E), parts.exponent);
+    return usual_or(is_positive_normal(x), result, [&] { return host::log2(x); });
   }
 
   static T log10(T x) { return host::log10(x); }
 
+  // SLEEF's overflows near the top of the range, where the 1 makes no difference.
   static T log1p(T x) {
-    // SLEEF's overflows near the top of the range, where the 1 makes no difference.
-    if (x > T(0x1p100)) [[unlikely]] {
-      return host::log(x);
-    }
-    return host::log1p(x);
+    return usual_or(!(x > T(0x1p100)), host::log1p(x), [&] { return host::log(x); });
   }
 
   static T pow(T x, T y) { return power(x, y); }

@@ -3,7 +3,7 @@
 //   native_*   have about 17 right bits, no branches, and take denormals for zero.
 //   half_*     are the native forms, with the edge cases that the specification still requires of them.
 #include "builtins/host_routines.h"
-#include "builtins/reals.h"
+#include "builtins/sine.h"
 
 namespace weft::builtins {
 namespace {
@@ -38,11 +38,9 @@ float minus_infinity_at_zero(float x, float logarithm) {
 // sin(x - turns * pi), negated if `rounded`, which is an integer plus kRounder, is odd.
 float sine_after(float x, float turns, float rounded) {
   // Without fusing, the first part of pi must be short for its product to be exact.
-  const float r = has_fma() ? mad(turns, 0x1.777a5cp-24F, mad(turns, -float{kPi}, x))
+  const float r = has_fma() ? mad(turns, -kPiSecond<float>, mad(turns, -float{kPi}, x))
                             : mad(turns, float{3.140625 - kPi}, mad(turns, -3.140625F, x));
-  const float z = r * r;
-  const float sine = mad(r * z, polynomial(z, -0.166666597F, 0.00833306927F, -0.000198097317F, 2.60586603e-06F), r);
-  return flip_sign(sine, bits_of(rounded) << (kBits<float> - 1));
+  return sine_after_half_turns(r, rounded);
 }
 
 }  // namespace
@@ -112,16 +110,20 @@ float half_divide(float x, float y) { return x / y; }
 float half_recip(float x) { return 1 / x; }
 float half_sqrt(float x) { return real::sqrt(x); }
 float half_rsqrt(float x) { return native_rsqrt(x); }
-float half_log(float x) { return is_positive_normal(x) ? native_log(x) : host::log(x); }
-float half_log2(float x) { return is_positive_normal(x) ? native_log2(x) : host::log2(x); }
-float half_log10(float x) { return is_positive_normal(x) ? native_log10(x) : host::log10(x); }
+float half_log(float x) {
+  return usual_or(is_positive_normal(x), native_log(x), [&] { return host::log(x); });
+}
+float half_log2(float x) {
+  return usual_or(is_positive_normal(x), native_log2(x), [&] { return host::log2(x); });
+}
+float half_log10(float x) {
+  return usual_or(is_positive_normal(x), native_log10(x), [&] { return host::log10(x); });
+}
 
 float half_powr(float x, float y) {
-  if (is_positive_normal(x) && real::abs(y) < kInfinity<float>) [[likely]] {
-    return native_powr(x, y);
-  }
-  // Taken at face value, this has every edge case of powr.
-  return native_exp2(y * host::log2(x));
+  const bool is_usual = is_positive_normal(x) && real::abs(y) < kInfinity<float>;
+  // With an exact logarithm, the formula has every edge case of powr.
+  return usual_or(is_usual, native_powr(x, y), [&] { return native_exp2(y * host::log2(x)); });
 }
 
 // Unfused, the short reduction loses too much near multiples of pi.

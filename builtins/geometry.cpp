@@ -39,11 +39,10 @@ struct Geometry {
 
   static T length(Point p) {
     const T squares = dot(p, p);
-    if (is_sound(squares)) [[likely]] {
-      return real::sqrt(squares);
-    }
-    const T scale = rescue_scale(squares);
-    return real::sqrt(dot(p * scale, p * scale)) * (1 / scale);
+    return usual_or(is_sound(squares), real::sqrt(squares), [&] {
+      const T scale = rescue_scale(squares);
+      return real::sqrt(dot(p * scale, p * scale)) * (1 / scale);
+    });
   }
 
   static T distance(Point p, Point q) { return length(p - q); }

@@ -24,21 +24,18 @@ struct Math {
   static T cbrt(T x) { return host::cbrt(x); }
 
   static T ldexp(T x, int exponent) {
-    if (exponent <= -kBias<T> || exponent > kBias<T>) [[unlikely]] {
-      return host::ldexp(x, exponent);
-    }
-    return x * power_of_two<T>(exponent);
+    const bool is_normal_power = exponent > -kBias<T> && exponent <= kBias<T>;
+    return usual_or(is_normal_power, x * power_of_two<T>(exponent), [&] { return host::ldexp(x, exponent); });
   }
 
   static T fmod(T x, T y) {
+    if (!has_fma()) return host::fmod(x, y);
     const T divisor = real::abs(y);
     const T quotient = real::trunc(real::abs(x) / divisor);
-    if (!(has_fma() && quotient < power_of_two<T>(kFractionBits<T>) && divisor < kInfinity<T>)) [[unlikely]] {
-      return host::fmod(x, y);
-    }
-    // This is exact. It is negative if the division rounded up to an integer.
+    const bool is_exact = quotient < power_of_two<T>(kFractionBits<T>) && divisor < kInfinity<T>;
+    // Negative if the division rounded up to an integer.
     const T rest = real::fma(-quotient, divisor, real::abs(x));
-    return real::copysign(rest < 0 ? rest + divisor : rest, x);
+    return usual_or(is_exact, real::copysign(rest < 0 ? rest + divisor : rest, x), [&] { return host::fmod(x, y); });
   }
 
   static T remainder(T x, T y) { return host::remainder(x, y); }

@@ -103,6 +103,16 @@ bool is_odd_integer(T x) {
   return real::trunc(x) == x && real::trunc(x / 2) * 2 != x;
 }
 
+// `usual`, or `rare()` where `is_usual` is false. With the usual result made first, for any input, vector code pays one
+// test for the rare path; an if and an else would each need a mask.
+template <class T, class Function>
+T usual_or(bool is_usual, T usual, Function rare) {
+  if (!is_usual) [[unlikely]] {
+    usual = rare();
+  }
+  return usual;
+}
+
 // Negates `x` if the top bit of `bits` is set.
 template <Real T>
 T flip_sign(T x, Unsigned<T> bits) {

@@ -1,62 +1,34 @@
 // Circular and hyperbolic functions. Sine and cosine are inline, but for huge angles.
 #include "builtins/host_routines.h"
-#include "builtins/reals.h"
+#include "builtins/sine.h"
 
 namespace weft::builtins {
 namespace {
 
 using real::fma;
-using real::mad;
-
-// With z = r^2 and |r| <= pi / 4, sin(r) is r + r z sin_series(z), and cos(r) is cos_series(z).
-float sin_series(float z) { return polynomial(z, -0.166666538F, 0.00833210628F, -0.000195077737F); }
-double sin_series(double z) {
-  return polynomial(z, -0.16666666666666627, 0.008333333333321043, -0.0001984126982865446, 2.7557313276029337e-06,
-                    -2.505069091804255e-08, 1.5892796872459543e-10);
-}
-float cos_series(float z) { return polynomial(z, 1.0F, -0.5F, 0.0416666456F, -0.0013887299F, 2.44302028e-05F); }
-double cos_series(double z) {
-  return polynomial(z, 1.0, -0.5, 0.04166666666666659, -0.0013888888888872073, 2.4801587288163195e-05,
-                    -2.7557313961249633e-07, 2.0875668882128135e-09, -1.1356774102235432e-11);
-}
-
-// quarters * pi / 2 + rest. Only the low two bits of `quarters` count.
-template <Real T>
-struct Angle {
-  [[nodiscard]] T sine() const {
-    const T z = rest * rest;
-    const T sin_rest = mad(rest * z, sin_series(z), rest);
-    const T cos_rest = cos_series(z);
-    return flip_sign((quarters & 1) != 0 ? cos_rest : sin_rest, quarters << (kBits<T> - 2));
-  }
-  [[nodiscard]] T cosine() const { return Angle{quarters + 1, rest}.sine(); }
-
-  Unsigned<T> quarters;
-  T rest;
-};
 
 template <Real T>
 bool is_reducible(T x) {
-  return has_fma() && real::abs(x) < T(Same<T, float> ? 0x1p17 : 0x1p40);
+  return real::abs(x) < T(Same<T, float> ? 0x1p16 : 0x1p40);
 }
 
-// Needs is_reducible(x).
+// x - turns * pi. Needs has_fma().
 template <Real T>
-Angle<T> from_radians(T x) {
-  // pi / 2 as a sum of three.
-  constexpr T kFirst = kPi / 2;
-  constexpr T kSecond = Same<T, float> ? -0x1.777a5cp-25 : 0x1.1a62633145c07p-54;
-  constexpr T kThird = Same<T, float> ? -0x1.ee59dap-50 : -0x1.f1976b7ed8fbcp-110;
-  const T rounded = fma(x, T(2 / kPi), kRounder<T>);
-  const T n = rounded - kRounder<T>;
-  return {bits_of(rounded), fma(n, -kThird, fma(n, -kSecond, fma(n, -kFirst, x)))};
+T reduce(T x, T turns) {
+  return fma(turns, -kPiThird<T>, fma(turns, -kPiSecond<T>, fma(turns, -T(kPi), x)));
 }
 
+// Rounding could carry the polynomial just past 1.
 template <Real T>
-Angle<T> from_half_turns(T x) {
-  const T within_turn = x - 2 * real::trunc(x / 2);
-  const T rounded = 2 * within_turn + kRounder<T>;
-  return {bits_of(rounded), mad(rounded - kRounder<T>, T(-0.5), within_turn) * T(kPi)};
+T bounded_sine(T r, T rounded) {
+  const T sine = sine_after_half_turns(r, rounded);
+  return lesser<T>(greater<T>(sine, -1), 1);
+}
+
+// Exactly |x|, less whole turns. An infinity gives a NaN.
+template <Real T>
+T within_one_turn(T x) {
+  return real::abs(x) - 2 * real::trunc(real::abs(x) / 2);
 }
 
 }  // namespace
@@ -64,34 +36,39 @@ Angle<T> from_half_turns(T x) {
 template <Real T>
 struct Trigonometry {
   static T sin(T x) {
-    if (!is_reducible(x)) [[unlikely]] {
-      return host::sin(x);
-    }
-    return flip_sign(from_radians(real::abs(x)).sine(), bits_of(x));
+    if (!has_fma()) return host::sin(x);
+    const T rounded = fma(real::abs(x), T(1 / kPi), kRounder<T>);
+    const T sine = bounded_sine(reduce(real::abs(x), rounded - kRounder<T>), rounded);
+    return usual_or(is_reducible(x), flip_sign(sine, bits_of(x)), [&] { return host::sin(x); });
   }
 
   static T cos(T x) {
-    if (!is_reducible(x)) [[unlikely]] {
-      return host::cos(x);
-    }
-    return from_radians(real::abs(x)).cosine();
+    if (!has_fma()) return host::cos(x);
+    const T rounded = fma(real::abs(x), T(1 / kPi), T(0.5)) + kRounder<T>;
+    const T cosine = bounded_sine(reduce(real::abs(x), rounded - kRounder<T> - T(0.5)), rounded);
+    return usual_or(is_reducible(x), cosine, [&] { return host::cos(x); });
   }
 
   static T sincos(T x, T* cosine) {
-    if (!is_reducible(x)) [[unlikely]] {
-      *cosine = host::cos(x);
-      return host::sin(x);
-    }
-    const Angle<T> angle = from_radians(real::abs(x));
-    *cosine = angle.cosine();
-    return flip_sign(angle.sine(), bits_of(x));
+    *cosine = cos(x);
+    return sin(x);
   }
 
   static T tan(T x) { return host::tan(x); }
 
-  // Adding zero turns -0 into the +0 that the specification asks for.
-  static T sinpi(T x) { return flip_sign(from_half_turns(real::abs(x)).sine() + T(0), bits_of(x)); }
-  static T cospi(T x) { return from_half_turns(real::abs(x)).cosine() + T(0); }
+  // In these two, adding zero turns -0 into the +0 that the specification asks for.
+  static T sinpi(T x) {
+    const T rounded = within_one_turn(x) + kRounder<T>;
+    const T rest = within_one_turn(x) - (rounded - kRounder<T>);
+    return flip_sign(bounded_sine(rest * T(kPi), rounded) + T(0), bits_of(x));
+  }
+
+  static T cospi(T x) {
+    const T rounded = within_one_turn(x) + kRounder<T>;
+    const T rest = within_one_turn(x) - (rounded - kRounder<T>);
+    return bounded_sine((T(0.5) - real::abs(rest)) * T(kPi), rounded) + T(0);
+  }
+
   static T tanpi(T x) { return sinpi(x) / cospi(x); }
 
   static T acos(T x) { return host::acos(x); }

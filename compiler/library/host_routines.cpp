@@ -41,13 +41,13 @@ struct Routine {
 
 // The fastest source that is right on all inputs. builtins/host_routines.h declares these.
 constexpr auto kRoutines = std::to_array<Routine>({
-    {"acos", Source::libmvec},     {"acosh", Source::libmvec},   {"asin", Source::libmvec},
-    {"asinh", Source::libmvec},      {"atan", Source::libmvec},  {"atan2", Source::libmvec, 2},
+    {"acos", Source::libmvec},       {"acosh", Source::libmvec},   {"asin", Source::libmvec},
+    {"asinh", Source::libmvec},      {"atan", Source::libmvec},    {"atan2", Source::libmvec, 2},
     {"atanh", Source::libmvec},      {"cbrt", Source::sleef_u10},  {"cos", Source::sleef_u35},
     {"cosh", Source::libmvec},       {"erf", Source::libmvec},     {"erfc", Source::libmvec},
     {"exp10", Source::sleef_u10},    {"expm1", Source::sleef_u10}, {"fmod", Source::libm, 2},
     {"hypot", Source::sleef_u35, 2}, {"ldexp", Source::libm, 2},   {"lgamma", Source::sleef_u10},
-    {"log", Source::sleef_u10},      {"log10", Source::libmvec}, {"log1p", Source::sleef_u10},
+    {"log", Source::sleef_u10},      {"log10", Source::sleef_u10}, {"log1p", Source::sleef_u10},
     {"log2", Source::sleef_u10},     {"pow", Source::libmvec, 2},  {"remainder", Source::libm, 2},
     {"sin", Source::sleef_u35},      {"sinh", Source::libmvec},    {"tan", Source::sleef_u35},
     {"tanh", Source::libmvec},       {"tgamma", Source::libm},

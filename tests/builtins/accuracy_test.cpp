@@ -351,6 +351,8 @@ TEST_F(AccuracyTest, PowersOfTenAndPrescribedAnglesAreExact) {
     expect_within_bounds({{"atanpi(x)", 0, exact(mpfr_atanpi)},
                           {"atan2pi(x, y)", 0, exact(mpfr_atan2pi)},
                           {"cospi(x)", 0, exact(mpfr_cospi)},
+                          {"sinpi(x + (T)0.5)", 0, exact(mpfr_cospi)},
+                          {"sin(x + (T)M_PI_2)", 0, exact(mpfr_cos)},
                           {"cos(x)", 0, exact(mpfr_cos)},
                           {"cosh(x)", 0, exact(mpfr_cosh)},
                           {"tanh(x)", 0, exact(mpfr_tanh)},
