@@ -8,11 +8,17 @@ add_library(
   passes/crossings.cpp
   passes/entry.cpp
   passes/generic_pointers.cpp
+  passes/idle_rows.cpp
   passes/inline_calls.cpp
   passes/item_function.cpp
   passes/llvm_passes.cpp
   passes/local_memory.cpp
+  passes/outward_loops.cpp
+  passes/private_atomics.cpp
   passes/private_memory.cpp
+  passes/row_blocks.cpp
+  passes/streaming_stores.cpp
+  passes/unrolling.cpp
   vectorizer/addresses.cpp
   vectorizer/arithmetic.cpp
   vectorizer/atomics.cpp

@@ -15,6 +15,14 @@
 
 namespace weft::compiler {
 
+// Which other choices in a variant would give different code, and might give faster code. None changes a result.
+struct Freedoms {
+  bool width = false;
+  bool scalar = false;  // Work-items take different paths, touch scattered memory or have vectors of their own.
+  bool rows = false;
+  bool streams_output = false;
+};
+
 // What one variant's code needs from the thread that runs it.
 struct KernelLayout {
   uint32_t width = 1;
@@ -37,6 +45,7 @@ struct KernelCode {
 
   abi::KernelEntry entry = nullptr;
   KernelLayout layout;
+  Freedoms freedoms;
   std::string remarks;  // The vectorizer's decisions, a line each.
 };
 

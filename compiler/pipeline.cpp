@@ -13,11 +13,16 @@
 #include "compiler/passes/contraction.h"
 #include "compiler/passes/entry.h"
 #include "compiler/passes/generic_pointers.h"
+#include "compiler/passes/idle_rows.h"
 #include "compiler/passes/inline_calls.h"
 #include "compiler/passes/item_function.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/local_memory.h"
+#include "compiler/passes/outward_loops.h"
+#include "compiler/passes/private_atomics.h"
 #include "compiler/passes/private_memory.h"
+#include "compiler/passes/row_blocks.h"
+#include "compiler/passes/streaming_stores.h"
 #include "compiler/vectorizer/remarks.h"
 #include "compiler/vectorizer/wide_masks.h"
 #include "compiler/vectorizer/widen.h"
@@ -34,14 +39,17 @@ constexpr StringLiteral kPromote = "sroa<modify-cfg>,simplifycfg";
 // Nothing here threads jumps or unswitches loops: copied paths would keep lanes from meeting again.
 constexpr StringLiteral kSimplify =
     "sroa<modify-cfg>,resolve-generic-pointers,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(loop-rotate,licm),loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,"
+    "loop-mssa(loop-rotate,licm),loop(loop-deletion),request-unrolling,"
+    "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,sroa<modify-cfg>,gvn,"
     "instcombine<no-verify-fixpoint>,aggressive-instcombine,adce,simplifycfg";
 
 constexpr StringLiteral kSplitVectors = "scalarizer,early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kTidyRegion = "early-cse,adce,simplifycfg";
 
+constexpr StringLiteral kTidyWideRegion = "early-cse,adce,simplifycfg,jump-threading";
+
 constexpr StringLiteral kOptimise =
-    "early-cse,simplifycfg,jump-threading,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,"
+    "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
 class Pipeline {
@@ -70,41 +78,36 @@ class Pipeline {
     done("simplify");
 
     llvm_passes_.make_structured(item);
-    const WidthChoice choice = choose_width(item, kernel_, variant_);
-    const unsigned width = choice.width;
-    const MemoryArea local_memory = place_local_arrays(item);
+    choice_ = choose_width(item, kernel_, variant_);
+    if (choice_.order_is_free) move_loops_outward(item, variant_, remarks_);
+    MemoryArea local_memory = place_local_arrays(item);
+    const auto counters = privatise_counters(item, kernel_, variant_, local_memory);
     MemoryArea item_memory;
-    place_private_variables(item, width, item_memory);
-    if (width > 1) optimise(item, kSplitVectors);
+    place_private_variables(item, choice_.width, item_memory);
+    if (choice_.width > 1) optimise(item, kSplitVectors);
     done("memory");
 
-    Regions regions = split_at_barriers(item, variant_, width, item_memory, llvm_passes_);
-    for (const Region& region : regions.all) {
-      if (regions.all.size() > 1) optimise(*region.function, kTidyRegion);
-      add_alias_scopes(*region.function, kernel_, variant_);
-    }
+    Regions regions = split_at_barriers(item, variant_, choice_.width, item_memory, llvm_passes_);
+    for (Region& region : regions.all) prepare(region, regions);
     done("regions");
-    for (Region& region : regions.all) {
-      if (width > 1) region.function = vectorize(*region.function, width);
-      unlock_local_atomics(*region.function);
-    }
+    for (Region& region : regions.all) vectorize(region);
     done("vectorize");
+    if (choice_.order_is_free) use_freedoms(regions);
+    done("freedoms");
 
-    const EntryPlan plan{kernel_, variant_, width, regions, local_memory, item_memory};
+    const EntryPlan plan{kernel_, variant_, choice_.width, regions, local_memory, item_memory, counters};
     Function& entry = *build_entry(plan, kEntryPrefix + Twine(kernel_.name));
     keep_only(entry);
     entry.setSubprogram(source);
     done("entry");
-    optimise(entry, kOptimise);
+    for (Function& function : module_) optimise(function, kOptimise);
     lower_lanewise_calls(module_, variant_.isa);
-    if (width > 1 && variant_.isa != abi::Isa::avx512) {
-      widen_masks(entry);
-      optimise(entry, "adce");
-    }
+    if (choice_.width > 1 && variant_.isa != abi::Isa::avx512) for_each(module_, widen_masks);
     done("optimise");
 
-    LoweredKernel lowered{scratch_layout(plan),
-                          formatv("{0}: width {1} ({2})\n{3}", kernel_.name, width, choice.reason, remarks_.lines())};
+    LoweredKernel lowered{
+        scratch_layout(plan), freedoms_,
+        formatv("{0}: width {1} ({2})\n{3}", kernel_.name, choice_.width, choice_.reason, remarks_.lines())};
     for (const Function& function : module_) lowered.layout.stack_bytes += private_bytes(function);
     return lowered;
   }
@@ -114,10 +117,36 @@ class Pipeline {
     if (optimises_ && !function.isDeclaration()) llvm_passes_.run(function, passes);
   }
 
-  Function* vectorize(Function& scalar, unsigned width) {
-    llvm_passes_.make_structured(scalar);
-    const Shapes shapes(scalar, across_lanes(scalar, variant_));
-    return widen(scalar, shapes, {width, variant_.isa, scalar.getArg(kItemMemory)}, remarks_);
+  void prepare(Region& region, const Regions& regions) {
+    Function& function = *region.function;
+    if (regions.all.size() > 1) optimise(function, kTidyRegion);
+    llvm_passes_.make_structured(function);
+    if (optimises_ && regions.items_stay_together) note_idle_rows(region, variant_);
+    add_alias_scopes(function, kernel_, variant_);
+  }
+
+  void vectorize(Region& region) {
+    if (choice_.width > 1) {
+      Function& scalar = *region.function;
+      const Shapes shapes(scalar, across_lanes(scalar, variant_));
+      region.function = widen(scalar, shapes, {choice_.width, variant_.isa, scalar.getArg(kItemMemory)}, remarks_);
+      optimise(*region.function, kTidyWideRegion);
+    }
+    unlock_local_atomics(*region.function);
+  }
+
+  void use_freedoms(Regions& regions) {
+    freedoms_.width = true;
+    freedoms_.scalar = choice_.scalar_may_win;
+    for (StoreInst* store : find_streamable_stores(regions)) {
+      freedoms_.streams_output = true;
+      if (variant_.streams_output) stream(*store, variant_.isa);
+    }
+    for (Region& region : regions.all) {
+      if (variant_.lane_axis == LaneAxis::linear || region.may_idle || !suits_row_blocks(*region.function)) continue;
+      freedoms_.rows = true;
+      if (variant_.rows > 1) region.row_block = make_row_block(*region.function, variant_.rows);
+    }
   }
 
   void done(StringRef step) const {
@@ -130,6 +159,8 @@ class Pipeline {
   LlvmPasses llvm_passes_;
   StepObserver observer_;
   Remarks remarks_;
+  WidthChoice choice_;
+  Freedoms freedoms_;
   bool optimises_ = true;
 };
 

@@ -16,7 +16,7 @@ namespace weft::compiler {
 // number of sub-groups or there is only one row.
 enum class LaneAxis : uint8_t { x, y, z, linear };
 
-// The bits of a scalar value or a sampler, or the format of an image.
+// The bits of a scalar value or a sampler, the format of an image, or the size of a buffer.
 struct KnownArgument {
   uint32_t index = 0;
   uint64_t bits = 0;
@@ -29,7 +29,13 @@ inline constexpr uint32_t kMaxWidth = 64;
 struct Variant {
   abi::Isa isa = abi::Isa::sse41;
   uint32_t width = 0;  // Work-items side by side: a power of two, or 0 for the compiler's choice.
+  // Rows of work-items side by side, where that is possible.
+  uint32_t rows = 1;
+  // Write past the caches, where that is possible.
+  bool streams_output = false;
   LaneAxis lane_axis = LaneAxis::x;
+  // A power of two that divides the length of every row along the lane axis.
+  uint32_t row_multiple = 1;
   // Global ids, global sizes and the byte size of all memory that the kernel can reach are under 2^31.
   bool compact = false;
   // No two pointer arguments reach the same byte.

@@ -16,10 +16,13 @@ add_library(weft_runtime STATIC
   core/report.cpp
   core/settings.cpp
   core/transfer.cpp
+  launch/code.cpp
   launch/code_store.cpp
+  launch/facts.cpp
   launch/kernel_launch.cpp
   launch/plan.cpp
   launch/printf_buffer.cpp
+  launch/tuner.cpp
   launch/workspace.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(weft_runtime PUBLIC

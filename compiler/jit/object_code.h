@@ -16,6 +16,7 @@ namespace weft::compiler {
 struct ObjectCode {
   std::string bytes;
   KernelLayout layout;
+  Freedoms freedoms;
   std::string remarks;
 };
 

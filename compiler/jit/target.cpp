@@ -14,7 +14,7 @@ namespace {
 // What each instruction set adds to the one before it.
 constexpr std::array<llvm::StringLiteral, abi::kIsaNames.size()> kFeatures = {
     "+64bit,+x87,+cmov,+cx8,+sse4.1",
-    ",+avx",
+    ",+avx,+popcnt",
     ",+avx2,+fma,+f16c,+bmi,+bmi2",
     ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,-prefer-256-bit",
 };

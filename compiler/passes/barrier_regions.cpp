@@ -1,5 +1,6 @@
 #include "compiler/passes/barrier_regions.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -13,6 +14,7 @@
 #include "compiler/passes/crossings.h"
 #include "compiler/passes/item_function.h"
 #include "compiler/passes/llvm_passes.h"
+#include "compiler/passes/outward_loops.h"
 
 namespace weft::compiler {
 
@@ -23,10 +25,21 @@ namespace {
 // The region that a work-item waits for, once it has returned. No barrier leads to the first region.
 constexpr unsigned kRetired = 0;
 
+SmallVector<CallInst*> barriers_by_priority(Function& item) {
+  SmallVector<CallInst*> barriers;
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&item)) {
+    for (Instruction& instruction : *block) {
+      if (callee_name(instruction) == kLooseBarrier) barriers.push_back(cast<CallInst>(&instruction));
+    }
+  }
+  barriers.append(calls_to(item, primitive::kBarrier));
+  return barriers;
+}
+
 // What all regions of a kernel share. Region r + 1 starts after barrier r.
 struct Split {
   Split(Function& item, unsigned width, bool rows_end_early)
-      : item(item), width(width), rows_end_early(rows_end_early), barriers(calls_to(item, primitive::kBarrier)) {}
+      : item(item), width(width), rows_end_early(rows_end_early), barriers(barriers_by_priority(item)) {}
 
   Function& item;
   unsigned width;
@@ -83,9 +96,7 @@ class RegionBuilder {
     return item_address(split_.slot_offsets.at(crossing.slot), stored_type(crossing.value->getType()));
   }
 
-  Value* group_address(uint64_t offset) {
-    return ir_.CreatePtrAdd(function_->getArg(split_.item.arg_size()), ir_.getInt64(offset));
-  }
+  Value* group_address(uint64_t offset) { return ir_.CreatePtrAdd(region_.group_memory(), ir_.getInt64(offset)); }
 
   Value* waiting_for() { return item_address(split_.waiting_offset, ir_.getInt32Ty()); }
 
@@ -116,7 +127,7 @@ class RegionBuilder {
   }
 
   void restore() {
-    Argument* shared = function_->arg_begin() + split_.item.arg_size() + 1;
+    Argument* shared = region_.group_memory() + 1;
     for (const unsigned index : split_.crossings.at_barrier[index_ - 1]) {
       const Crossing& crossing = split_.crossings.values[index];
       Type* type = crossing.value->getType();
@@ -277,7 +288,7 @@ Regions split_at_barriers(Function& item, const Variant& variant, unsigned width
                           LlvmPasses& llvm_passes) {
   llvm_passes.make_structured(item);
   const uint64_t row_length = known_row_length(variant);
-  Split split(item, width, width > 1 && (row_length == 0 || row_length % width != 0));
+  Split split(item, width, (row_length != 0 ? row_length : variant.row_multiple) % width != 0);
   for (CallInst* barrier : split.barriers)
     barrier->getParent()->splitBasicBlock(barrier->getNextNode(), "after.barrier");
   for (const auto [index, barrier] : enumerate(split.barriers)) split.region_after[barrier->getParent()] = index + 1;

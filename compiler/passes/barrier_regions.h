@@ -31,11 +31,17 @@ struct Region {
   llvm::SmallVector<SharedValue> shared_values;
   llvm::SmallVector<unsigned, 2> successors;
   bool may_return = false;
+  bool may_idle = false;                // See idle_rows.h.
+  llvm::Function* row_block = nullptr;  // See row_blocks.h.
+
+  llvm::Argument* group_memory() const { return function->arg_end() - shared_values.size() - 1; }
 };
 
 struct Regions {
-  // The group's memory starts with a byte for each region, which a work-item sets when it stops before that region.
-  static uint64_t flag_offset(unsigned region) { return region; }
+  // The group's memory starts with this byte, and then one for each region, which a work-item sets when it stops before
+  // that region.
+  static constexpr uint64_t kRestIsIdle = 0;
+  static uint64_t flag_offset(unsigned region) { return 1 + region; }
 
   std::vector<Region> all;  // The kernel starts with the first.
   MemoryArea group_memory;

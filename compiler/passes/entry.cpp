@@ -1,6 +1,7 @@
 #include "compiler/passes/entry.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -37,7 +38,12 @@ class EntryBuilder {
     read_launch();
     read_arguments();
     parameters_.push_back(group_memory);
+    for (const PrivateCounters& counters : plan_.counters) clear_counters(ir_, counters, parameters_[kLocalMemory]);
     loop_over_groups();
+    for (const PrivateCounters& counters : plan_.counters) {
+      flush_counters(ir_, counters, parameters_[kLocalMemory], parameters_[counters.parameter]);
+    }
+    if (plan_.variant.streams_output) ir_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
     ir_.CreateRetVoid();
     for (CallInst* call : region_calls_) {
       InlineFunctionInfo unused;
@@ -116,12 +122,12 @@ class EntryBuilder {
   }
 
   // Counts on in a mixed radix, lowest digit first. The last digit has no limit.
-  void count_on(MutableArrayRef<Value*> digits, ArrayRef<Value*> limits) {
-    Value* carry = ir_.getTrue();
+  void count_on(MutableArrayRef<Value*> digits, ArrayRef<Value*> limits, unsigned step = 1) {
+    Value* carry = ConstantInt::get(digits.front()->getType(), step);
     for (auto [index, digit] : enumerate(digits)) {
-      digit = ir_.CreateAdd(digit, ir_.CreateZExt(carry, digit->getType()));
+      digit = ir_.CreateAdd(digit, ir_.CreateZExt(carry, digit->getType()), "", true, true);
       if (index == limits.size()) return;
-      carry = ir_.CreateICmpEQ(digit, limits[index]);
+      carry = ir_.CreateICmpUGE(digit, limits[index]);
       digit = ir_.CreateSelect(carry, Constant::getNullValue(digit->getType()), digit);
     }
   }
@@ -161,6 +167,8 @@ class EntryBuilder {
       row_counts_ = {ir_.getInt32(1), ir_.getInt32(1)};
     }
     set(kRowLength, row_length);
+    Value* vectors = ir_.CreateUDiv(plus(wide(kRowLength), plan_.width - 1), ir_.getInt64(plan_.width));
+    row_pitch_ = ir_.CreateMul(keeps_items(plan_) ? vectors : ir_.getInt64(1), ir_.getInt64(plan_.item_memory.bytes()));
   }
 
   void run_regions() {
@@ -200,33 +208,41 @@ class EntryBuilder {
 
   void run_for_all_items(const Region& region) {
     SmallVector<Value*> arguments = parameters_;
-    for (const auto [type, offset] : region.shared_values)
+    for (const auto [type, offset] : region.shared_values) {
       arguments.push_back(ir_.CreateLoad(type, at(group_memory_, offset)));
-
-    const uint64_t step = keeps_items(plan_) ? plan_.item_memory.bytes() : 0;
-    const auto run_row = [&](Value* across, Value* beyond, Value*& offset) {
-      repeat("items", {ir_.getInt32(0), offset}, [&](Values& values) {
-        arguments[kAlong] = values[0];
-        arguments[kAcross] = across;
-        arguments[kBeyond] = beyond;
-        arguments[kItemMemory] = ir_.CreatePtrAdd(entry_.getArg(kScratch), values[1]);
-        region_calls_.push_back(ir_.CreateCall(region.function, arguments));
-        values = {plus(values[0], plan_.width), plus(values[1], step)};
-        offset = values[1];
-        return ir_.CreateICmpSLT(values[0], parameters_[kRowLength]);
-      });
-    };
-    Value* start = ir_.getInt64(item_memory_start(plan_));
-    if (row_counts_[0] == ir_.getInt32(1) && row_counts_[1] == ir_.getInt32(1)) {
-      run_row(ir_.getInt32(0), ir_.getInt32(0), start);
+    }
+    arguments[kAcross] = arguments[kBeyond] = ir_.getInt32(0);
+    const bool is_flat = row_counts_[1] == ir_.getInt32(1);
+    if (is_flat && row_counts_[0] == ir_.getInt32(1)) {
+      run_row(region, arguments);
       return;
     }
-    const bool is_flat = row_counts_[1] == ir_.getInt32(1);
-    repeat("rows", {ir_.getInt32(0), ir_.getInt32(0), start}, [&](Values& values) {
-      run_row(values[0], values[1], values[2]);
-      const size_t highest = is_flat ? 0 : 1;
-      count_on(MutableArrayRef(values).take_front(highest + 1), ArrayRef(row_counts_).take_front(highest));
-      return ir_.CreateICmpULT(values[highest], row_counts_[highest]);
+    const size_t highest = is_flat ? 0 : 1;
+    repeat("rows", Values(highest + 1, ir_.getInt32(0)), [&](Values& place) {
+      copy(place, arguments.begin() + kAcross);
+      run_row(region, arguments);
+      count_on(place, ArrayRef(row_counts_).take_front(highest), region.row_block ? plan_.variant.rows : 1);
+      return ir_.CreateICmpULT(place[highest], row_counts_[highest]);
+    });
+  }
+
+  void run_row(const Region& region, SmallVector<Value*> arguments) {
+    Value* memory = at(entry_.getArg(kScratch), item_memory_start(plan_));
+    if (keeps_items(plan_)) {
+      Value* row = ir_.CreateAdd(ir_.CreateMul(arguments[kBeyond], row_counts_[0]), arguments[kAcross]);
+      memory = ir_.CreateInBoundsPtrAdd(memory, ir_.CreateMul(ir_.CreateZExt(row, ir_.getInt64Ty()), row_pitch_));
+    }
+    if (region.row_block) arguments.append({ir_.CreateSub(row_counts_[0], arguments[kAcross]), row_pitch_});
+
+    repeat("items", {ir_.getInt32(0), memory}, [&](Values& values) {
+      arguments[kAlong] = values[0];
+      arguments[kItemMemory] = values[1];
+      Value* idle = at(group_memory_, Regions::kRestIsIdle);
+      if (region.may_idle) ir_.CreateStore(ir_.getInt8(0), idle);
+      region_calls_.push_back(ir_.CreateCall(region.row_block ? region.row_block : region.function, arguments));
+      values = {plus(values[0], plan_.width), at(values[1], keeps_items(plan_) ? plan_.item_memory.bytes() : 0)};
+      Value* more = ir_.CreateICmpSLT(values[0], parameters_[kRowLength]);
+      return region.may_idle ? ir_.CreateAnd(more, ir_.CreateIsNull(ir_.CreateLoad(ir_.getInt8Ty(), idle))) : more;
     });
   }
 
@@ -236,7 +252,8 @@ class EntryBuilder {
   IRBuilder<> ir_;
   SmallVector<Value*> parameters_;  // For the regions.
   Value* group_memory_ = nullptr;
-  Values row_counts_;  // Across, and beyond.
+  Values row_counts_;           // Across, and beyond.
+  Value* row_pitch_ = nullptr;  // In item memory.
   SmallVector<CallInst*> region_calls_;
 };
 
@@ -247,7 +264,7 @@ KernelLayout scratch_layout(const EntryPlan& plan) {
   if (keeps_items(plan)) {
     layout.scratch_bytes_per_item = divideCeil(plan.item_memory.bytes(), plan.width);
   } else {
-    layout.fixed_scratch_bytes += plan.item_memory.bytes();
+    layout.fixed_scratch_bytes += plan.item_memory.bytes() * plan.variant.rows;
   }
   return layout;
 }

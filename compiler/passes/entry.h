@@ -12,6 +12,7 @@
 
 #include "compiler/compiler.h"
 #include "compiler/passes/barrier_regions.h"
+#include "compiler/passes/private_atomics.h"
 
 namespace weft::compiler {
 
@@ -22,9 +23,11 @@ struct EntryPlan {
   const Regions& regions;
   MemoryArea local_memory;
   MemoryArea item_memory;
+  llvm::ArrayRef<PrivateCounters> counters;
 };
 
-// Scratch memory holds the local arrays, then item memory: once, or with barriers once for each vector of work-items.
+// Scratch memory holds the local arrays, then item memory: once for each row of a block, or with barriers once for each
+// vector of work-items.
 KernelLayout scratch_layout(const EntryPlan& plan);
 
 llvm::Function* build_entry(const EntryPlan& plan, const llvm::Twine& name);

@@ -38,6 +38,8 @@ bool belongs_in_kernel(const Instruction& instruction) {
   if (const auto* array = dyn_cast<AllocaInst>(&instruction)) {
     return array->getAllocationSize(array->getDataLayout()).value_or(TypeSize::getZero()) > kMaxStackArrayBytes;
   }
+  // It may be part of a lock, which the vectorizer has to see whole.
+  if (instruction.isAtomic() || instruction.isVolatile()) return true;
   const auto* call = dyn_cast<CallInst>(&instruction);
   const Function* callee = call ? call->getCalledFunction() : nullptr;
   if (callee && callee->isDeclaration() && !callee->isIntrinsic() && !calls_prefix(*call, primitive::kLanewisePrefix)) {

@@ -1,7 +1,7 @@
 // Flattens a kernel, so that shapes and barriers are seen in one function.
 //
-// A function stays a call only if it knows nothing of work-items, local memory or images, and is `noinline` or would
-// make the kernel huge. Image formats that the variant knows are filled in on the way, so that the code for other
+// A function stays a call only if it knows nothing of work-items, local memory, atomics or images, and is `noinline` or
+// would make the kernel huge. Image formats that the variant knows are filled in on the way, so that the code for other
 // formats is never copied.
 //
 // Needs: linked built-ins, no recursion.  Leaves: every primitive in the kernel itself.

@@ -203,7 +203,8 @@ uint64_t known_row_length(const Variant& variant) {
 
 void bind_known_arguments(Function& kernel, const KernelInfo& info, const Variant& variant) {
   for (const auto [index, bits] : variant.known_arguments) {
-    if (info.arguments[index].kind == ArgumentKind::image) continue;
+    const ArgumentKind kind = info.arguments[index].kind;
+    if (kind != ArgumentKind::value && kind != ArgumentKind::sampler) continue;
     Argument* argument = kernel.getArg(index);
     Type* type = argument->getType();
     Constant* integer = ConstantInt::get(Type::getIntNTy(kernel.getContext(), 8 * info.arguments[index].size), bits);

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/ir_contract.h"
+#include "compiler/passes/unrolling.h"
 
 namespace weft::compiler {
 
@@ -34,8 +35,13 @@ LlvmPasses::LlvmPasses(TargetMachine& target) : managers_(std::make_unique<Manag
   builder.crossRegisterProxies(loops, functions, call_graph, modules);
   builder.registerPipelineParsingCallback(
       [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
-        if (name != "resolve-generic-pointers") return false;
-        passes.addPass(InferAddressSpacesPass(kGenericSpace));
+        if (name == "resolve-generic-pointers") {
+          passes.addPass(InferAddressSpacesPass(kGenericSpace));
+        } else if (name == "request-unrolling") {
+          passes.addPass(RequestUnrolling());
+        } else {
+          return false;
+        }
         return true;
       });
 }

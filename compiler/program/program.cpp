@@ -19,8 +19,9 @@ namespace {
 
 // The structured bindings here stop compiling when a struct gains a member, so that none is left out of the cache.
 void write_variant(FieldWriter& key, const Variant& variant) {
-  const auto& [isa, width, lane_axis, compact, disjoint_buffers, local_size, known_arguments] = variant;
-  key.fields(isa, width, lane_axis, compact, disjoint_buffers, local_size);
+  const auto& [isa, width, rows, streams_output, lane_axis, row_multiple, compact, disjoint_buffers, local_size,
+               known_arguments] = variant;
+  key.fields(isa, width, rows, streams_output, lane_axis, row_multiple, compact, disjoint_buffers, local_size);
   key.list(known_arguments, [](FieldWriter& stream, const KnownArgument& argument) {
     const auto& [index, bits] = argument;
     stream.fields(index, bits);
@@ -29,6 +30,8 @@ void write_variant(FieldWriter& key, const Variant& variant) {
 
 void transfer_object(auto& stream, ObjectCode& object) {
   auto& [width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes] = object.layout;
+  auto& [free_width, free_scalar, free_rows, free_streams] = object.freedoms;
+  stream.fields(free_width, free_scalar, free_rows, free_streams);
   stream.fields(width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, object.remarks,
                 object.bytes);
 }
@@ -118,6 +121,7 @@ class BinaryProgram final : public Program {
       return error;
     code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
     code->layout = object->layout;
+    code->freedoms = object->freedoms;
     code->remarks = std::move(object->remarks);
     return code;
   }

@@ -13,6 +13,9 @@ namespace weft::compiler {
 class Lanes;
 class Shapes;
 
+// Loading the gaps between lanes and shuffling them away pays up to this many elements for each one wanted.
+inline constexpr int64_t kMaxElementsPerLane = 4;
+
 struct AddressPattern {
   Stride stride;
   // The stride holds if each of these values has its own.

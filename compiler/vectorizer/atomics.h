@@ -13,6 +13,8 @@ struct Combination {
   llvm::AtomicRMWInst::BinOp operation;
   llvm::Constant* identity;
   llvm::Intrinsic::ID reduction;  // The same operation over the elements of a vector.
+
+  bool operator==(const Combination&) const = default;
 };
 
 std::optional<Combination> combination_of(const llvm::AtomicRMWInst& atomic);

@@ -17,9 +17,6 @@ using namespace llvm;
 
 namespace {
 
-// Loading the gaps between lanes and shuffling them away pays up to this many elements for each one wanted.
-constexpr int64_t kMaxElementsPerLane = 4;
-
 class Access {
  public:
   Access(Lanes& lanes, Instruction& original)

@@ -46,11 +46,20 @@ class MaskWidener {
     for (Instruction* mask : masks_) {
       if (wide_.contains(mask)) narrow_at_uses(*mask);
     }
+    for (Instruction* mask : masks_) {
+      if (!is_replaced(mask)) continue;
+      mask->replaceAllUsesWith(PoisonValue::get(mask->getType()));
+      mask->eraseFromParent();
+    }
   }
 
  private:
   static bool is_logic(const Instruction* mask) {
     return isa<SelectInst, FreezeInst>(mask) || mask->isBitwiseLogicOp();
+  }
+
+  bool is_replaced(const Instruction* mask) const {
+    return wide_.contains(mask) && (isa<PHINode>(mask) || is_logic(mask));
   }
 
   Value* wide(Value* mask) {
@@ -72,11 +81,7 @@ class MaskWidener {
     ir_.SetInsertPoint(mask.getNextNode());
     if (mask.isBitwiseLogicOp()) return ir_.CreateNAryOp(mask.getOpcode(), operands);
     if (isa<FreezeInst>(mask)) return ir_.CreateFreeze(operands[0]);
-    if (!isa<SelectInst>(mask)) {
-      Value* extended = ir_.CreateSExt(&mask, wide_type(&mask));
-      extensions_.insert(extended);
-      return extended;
-    }
+    if (!isa<SelectInst>(mask)) return ir_.CreateSExt(&mask, wide_type(&mask));
     if (!is_mask(mask.getOperand(0))) return ir_.CreateSelect(operands[0], operands[1], operands[2]);
     // The arm that is not chosen may be poison.
     if (match(operands[2], m_Zero())) return ir_.CreateAnd(operands[0], ir_.CreateFreeze(operands[1]));
@@ -87,8 +92,8 @@ class MaskWidener {
   void narrow_at_uses(Instruction& mask) {
     for (Use& use : make_early_inc_range(mask.uses())) {
       auto* user = cast<Instruction>(use.getUser());
-      if (extensions_.contains(user) || (wide_.contains(user) && (isa<PHINode>(user) || is_logic(user)))) continue;
-      if (isa<PHINode>(user) || (user->getParent() == mask.getParent() && extensions_.contains(wide_[&mask]))) continue;
+      if (is_replaced(user)) continue;
+      if (!is_replaced(&mask) && user->getParent() == mask.getParent()) continue;
       ir_.SetInsertPoint(user);
       use.set(ir_.CreateIsNeg(wide_[&mask]));
     }
@@ -97,11 +102,12 @@ class MaskWidener {
   IRBuilder<> ir_;
   SmallVector<Instruction*> masks_;
   DenseMap<const Value*, Value*> wide_;
-  DenseSet<const Value*> extensions_;
 };
 
 }  // namespace
 
-void widen_masks(Function& function) { MaskWidener(function).run(); }
+void widen_masks(Function& function) {
+  if (!function.isDeclaration()) MaskWidener(function).run();
+}
 
 }  // namespace weft::compiler

@@ -6,8 +6,11 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/variant.h"
 #include "compiler/vectorizer/instructions.h"
 
 namespace weft::compiler {
@@ -20,6 +23,15 @@ namespace {
 constexpr unsigned kMaxSpeculatedInstructions = 16;
 // Copies without masks may add this many instructions, beyond twice the function's own.
 constexpr unsigned kCopyAllowance = 200;
+
+// As the slow paths of built-in functions are.
+bool is_rare(const BasicBlock& block) {
+  const BasicBlock* from = block.getSinglePredecessor();
+  uint64_t if_true = 0;
+  uint64_t if_false = 0;
+  if (!from || succ_size(from) != 2 || !extractBranchWeights(*from->getTerminator(), if_true, if_false)) return false;
+  return (*succ_begin(from) == &block ? if_true : if_false) * kMaxWidth < if_true + if_false;
+}
 
 class Linearizer {
  public:
@@ -113,8 +125,9 @@ class Linearizer {
     }
   }
 
-  void only_if(Value* condition, function_ref<void()> then, function_ref<void()> otherwise = [] {}) {
-    lanes_.if_else(condition, [&] { return then(), Parts(); }, [&] { return otherwise(), Parts(); });
+  void only_if(
+      Value* condition, function_ref<void()> then, function_ref<void()> otherwise = [] {}, MDNode* weights = nullptr) {
+    lanes_.if_else(condition, [&] { return then(), Parts(); }, [&] { return otherwise(), Parts(); }, weights);
   }
 
   void enter(const ControlNode& node, Value* mask) {
@@ -160,7 +173,9 @@ class Linearizer {
         take_edge(block, target.block, nullptr);
         if (target.parent == &node && is_arm_of_uniform_branch(target)) enter(target, mask);
       };
-      only_if(lanes_.scalar(branch->getCondition()), [&] { arm(0); }, [&] { arm(1); });
+      only_if(
+          lanes_.scalar(branch->getCondition()), [&] { arm(0); }, [&] { arm(1); },
+          branch->getMetadata(LLVMContext::MD_prof));
     }
   }
 
@@ -174,10 +189,11 @@ class Linearizer {
       only_if(arrived, [&] { enter(node, parent_mask); });
       return;
     }
-    const auto masked = [&] { only_if(lanes_.any(arrived), [&] { enter(node, arrived); }); };
+    MDNode* if_rare = is_rare(*node.block) ? MDBuilder(ir_.getContext()).createUnlikelyBranchWeights() : nullptr;
+    const auto masked = [&] { only_if(lanes_.any(arrived), [&] { enter(node, arrived); }, [] {}, if_rare); };
     if (is_harmless_without_lanes(node)) {
       enter(node, arrived);
-    } else if (!parent_mask && afford_unmasked_copy(node)) {
+    } else if (!parent_mask && !if_rare && afford_unmasked_copy(node)) {
       only_if(lanes_.all(arrived), [&] { enter(node, nullptr); }, masked);
     } else {
       masked();

@@ -1,7 +1,16 @@
 #include "compiler/vectorizer/width.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <bit>
+#include <cmath>
+
+#include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
 #include "compiler/passes/item_function.h"
 #include "compiler/passes/private_memory.h"
+#include "compiler/vectorizer/addresses.h"
 #include "compiler/vectorizer/locks.h"
 
 namespace weft::compiler {
@@ -12,18 +21,142 @@ namespace {
 
 // Each lane has its own copy, so beyond this the copies no longer fit in a cache.
 constexpr uint64_t kMaxPrivateBytes = 64 << 10;
+// A longer kernel has enough independent work in one vector, and would be slow to compile with more.
+constexpr unsigned kMaxInstructionsForMoreRegisters = 1500;
+constexpr unsigned kNarrowestVector = 4;
+
+// Guesses, in instructions.
+constexpr double kIterationsPerLoop = 8;
+constexpr double kGatherCostPerLane = 3;
+constexpr double kCallCost = 20;
+// Lanes that have left a loop wait for the others.
+constexpr double kDivergenceWaste = 1.6;
+
+unsigned bits_of(const Value& value, const DataLayout& layout) {
+  return value.getType()->isSized() ? layout.getTypeSizeInBits(value.getType()) : 0;
+}
+
+// Compares one vector of work-items with the same work-items one at a time.
+class Estimate {
+ public:
+  Estimate(const Function& item, const Shapes& shapes, unsigned lanes) : shapes_(shapes), lanes_(lanes) {
+    for (const BasicBlock& block : item) {
+      double runs = 1;
+      double waste = 1;
+      for (const Loop* loop = shapes.tree().loops()[&block]; loop; loop = loop->getParentLoop()) {
+        runs *= kIterationsPerLoop;
+        if (shapes.loop_diverges(loop->getHeader())) waste = kDivergenceWaste;
+      }
+      is_irregular |= waste > 1;
+      for (const Instruction& instruction : block) add(instruction, runs, waste);
+    }
+  }
+
+  double scalar = 0;
+  double wide = 0;
+  double by_lane = 0;  // The part of `wide` that is done one lane at a time.
+  bool is_irregular = false;
+
+ private:
+  void add(const Instruction& instruction, double runs, double waste) {
+    if (isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst, BitCastInst, FreezeInst>(instruction)) return;
+    const Value& value = *(isa<StoreInst>(instruction) ? instruction.getOperand(0) : cast<Value>(&instruction));
+    const double words = std::max(bits_of(value, instruction.getDataLayout()) / 32.0, 1.0);
+    const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
+    const double cost = calls ? kCallCost : 1;
+    scalar += runs * cost * lanes_ * std::ceil(words / lanes_);
+    is_irregular |= value.getType()->isVectorTy() && !shapes_.is_uniform(&value);
+    if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return;
+
+    double wide_cost = shapes_.stride(&instruction) ? cost : cost * words;
+    if (!shapes_.is_uniform(&instruction) && runs_by_lane(instruction)) {
+      wide_cost = std::max(cost, kGatherCostPerLane) * lanes_ + words;
+      by_lane += runs * waste * wide_cost;
+      is_irregular = true;
+    }
+    wide += runs * waste * wide_cost;
+  }
+
+  bool runs_by_lane(const Instruction& instruction) const {
+    if (isa<CallInst>(instruction)) {
+      return isa<MemIntrinsic>(instruction) ||
+             (!isa<IntrinsicInst>(instruction) && !calls_prefix(instruction, primitive::kLanewisePrefix) &&
+              callee_name(instruction) != primitive::kBarrier);
+    }
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return !shapes_.is_uniform(instruction.getOperand(0));
+    const Value* address = getLoadStorePointerOperand(&instruction);
+    if (!address) return false;
+    // Private arrays are still to be interleaved, after which a uniform index gives whole vectors.
+    if (address->getType()->getPointerAddressSpace() == kPrivateSpace) return false;
+    const Stride stride = find_pattern(shapes_, const_cast<Value*>(address), lanes_).stride;
+    const uint64_t bytes = instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
+    return !stride || static_cast<uint64_t>(std::abs(*stride)) > kMaxElementsPerLane * bytes;
+  }
+
+  const Shapes& shapes_;
+  unsigned lanes_;
+};
+
+// How many registers the busiest innermost loop keeps occupied from one iteration to the next.
+unsigned carried_registers(const Function& item, const Shapes& shapes) {
+  unsigned most = 0;
+  for (const Loop* loop : shapes.tree().loops().getLoopsInPreorder()) {
+    if (!loop->isInnermost()) continue;
+    SmallPtrSet<const Value*, 16> carried;
+    for (const PHINode& phi : loop->getHeader()->phis()) carried.insert(&phi);
+    for (const BasicBlock* block : loop->blocks()) {
+      for (const Instruction& instruction : *block) {
+        if (isa<PHINode>(instruction)) continue;
+        for (const Value* operand : instruction.operand_values()) {
+          if (loop->isLoopInvariant(operand) && !operand->getType()->isPointerTy()) carried.insert(operand);
+        }
+      }
+    }
+    unsigned registers = shapes.loop_diverges(loop->getHeader()) ? 2 : 0;
+    for (const Value* value : carried) {
+      if (!shapes.stride(value)) registers += divideCeil(bits_of(*value, item.getDataLayout()), 32);
+    }
+    most = std::max(most, registers);
+  }
+  return most;
+}
+
+// Several registers for each value give the processor independent work, while they all fit.
+unsigned registers_per_value(const Function& item, const Shapes& shapes, const Estimate& estimate, abi::Isa isa) {
+  if (item.getInstructionCount() > kMaxInstructionsForMoreRegisters || estimate.by_lane > estimate.wide / 4) return 1;
+  const unsigned available = isa == abi::Isa::avx512 ? 28 : 14;
+  if (const unsigned carried = carried_registers(item, shapes))
+    return std::bit_floor(std::clamp(available / (carried + 1), 1U, 4U));
+  const bool has_wide_values = any_of(instructions(item), [&](const Instruction& instruction) {
+    return !shapes.stride(&instruction) && !instruction.getType()->isIntOrPtrTy() &&
+           bits_of(instruction, item.getDataLayout()) > 32;
+  });
+  return has_wide_values ? 1 : 2;
+}
 
 }  // namespace
 
 WidthChoice choose_width(Function& item, const KernelInfo& kernel, const Variant& variant) {
   if (kernel.sub_group_size != 0) return {kernel.sub_group_size, "the kernel's sub-group size"};
-  if (variant.width == 1) return {1, "as requested"};
   if (item.hasOptNone()) return {1, "optimisation is off"};
   const Shapes shapes(item, across_lanes(item, variant));
   if (find_spin_wait(shapes)) return {1, "a loop may wait for another work-item"};
-  if (variant.width != 0) return {variant.width, "as requested"};
+
+  const unsigned lanes = abi::register_lanes(variant.isa);
+  const Estimate estimate(item, shapes, lanes);
+  const auto choose = [&](unsigned width, const char* reason) {
+    return WidthChoice{width, reason, true, estimate.is_irregular};
+  };
+  if (variant.width != 0) return choose(variant.width, "as requested");
   if (private_bytes(item) > kMaxPrivateBytes) return {1, "its private arrays are large"};
-  return {abi::vector_bytes(variant.isa) / 4, "one register"};
+  if (estimate.wide > estimate.scalar) return choose(1, "too much would be done one lane at a time");
+
+  const uint64_t row = known_row_length(variant);
+  if (row != 0 && row < lanes)
+    return choose(std::max<unsigned>(std::bit_ceil(row), kNarrowestVector), "its rows are short");
+  const unsigned wanted = lanes * registers_per_value(item, shapes, estimate, variant.isa);
+  const unsigned width = std::min(wanted, std::max(lanes, variant.row_multiple));
+  return choose(width, width == lanes ? "one register" : "several registers");
 }
 
 }  // namespace weft::compiler

@@ -11,8 +11,11 @@
 namespace weft::compiler {
 
 struct WidthChoice {
-  unsigned width;
+  unsigned width = 1;
   std::string reason;
+  // Whether work-items may be grouped into vectors, and interleaved, in any other way.
+  bool order_is_free = false;
+  bool scalar_may_win = false;
 };
 
 // Needs: an item function, with what Shapes needs.

@@ -32,7 +32,7 @@ uint32_t leading_number(const std::string& text) { return std::strtoul(text.c_st
 
 std::optional<abi::Isa> best_isa() {
   if (!__builtin_cpu_supports("sse4.1")) return std::nullopt;
-  if (!__builtin_cpu_supports("avx")) return abi::Isa::sse41;
+  if (!__builtin_cpu_supports("avx") || !__builtin_cpu_supports("popcnt")) return abi::Isa::sse41;
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("f16c") &&
                     __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   if (!avx2) return abi::Isa::avx;

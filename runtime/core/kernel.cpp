@@ -79,7 +79,7 @@ launch::Arguments Kernel::bind() const {
       bound.store(argument.offset, reinterpret_cast<uintptr_t>(address));
       bound.largest_memory_bytes = std::max(bound.largest_memory_bytes, memory->size());
       bound.memory.reserve(slots_.size());
-      bound.memory.push_back(std::move(memory));
+      bound.memory.push_back({.index = index, .memory = std::move(memory)});
     }
   }
   return bound;

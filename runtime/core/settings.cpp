@@ -54,6 +54,12 @@ bool set_vectorize(Settings& settings, std::string_view value) {
   return value == "0" || value == "1";
 }
 
+bool set_specialize(Settings& settings, std::string_view value) {
+  if (value == "never") settings.specialize = Specialize::never;
+  if (value == "always") settings.specialize = Specialize::always;
+  return value == "never" || value == "hot" || value == "always";
+}
+
 bool set_log(Settings& settings, std::string_view value) {
   bool understood = true;
   while (!value.empty()) {
@@ -105,6 +111,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"WEFT_THREADS", "a positive number", set_threads},
     {"WEFT_WIDTH", "a power of two from 1 to 64", set_width},
     {"WEFT_VECTORIZE", "0 or 1", set_vectorize},
+    {"WEFT_SPECIALIZE", "never, hot or always", set_specialize},
     {"WEFT_LOG", "a comma-separated list of errors and vectorizer", set_log},
     {"WEFT_DEVICE_TYPE", "cpu or gpu", set_device_type},
     {"WEFT_CACHE_DIR", "a folder", set_cache_folder},

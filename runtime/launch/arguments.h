@@ -15,6 +15,11 @@
 
 namespace weft::launch {
 
+struct BoundMemory {
+  uint32_t index;
+  std::shared_ptr<const core::Memory> memory;
+};
+
 class Arguments {
  public:
   // Aligning by hand is several times faster than an aligned allocation.
@@ -36,7 +41,7 @@ class Arguments {
     return bits;
   }
 
-  std::vector<std::shared_ptr<const core::Memory>> memory;
+  std::vector<BoundMemory> memory;
   std::vector<compiler::KnownArgument> known;  // Samplers and image formats.
   size_t largest_memory_bytes = 0;
   size_t local_bytes = 0;  // As the application asked.

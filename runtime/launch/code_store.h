@@ -1,4 +1,4 @@
-// The machine code of an executable's kernels, by variant. All kernel objects of one kernel share it.
+// The machine code of an executable's kernels. All kernel objects of one kernel share it.
 #pragma once
 
 #include <deque>
@@ -8,44 +8,28 @@
 #include <span>
 
 #include "compiler/compiler.h"
-#include "scheduler/team.h"
+#include "runtime/launch/code.h"
+#include "runtime/launch/tuner.h"
 
 namespace weft::launch {
 
-// One variant of one kernel.
-struct Code {
-  std::shared_ptr<const compiler::KernelCode> kernel;
-  scheduler::Pace pace;  // In work-items.
-};
-
-class Executable;
-
 class CodeStore {
  public:
-  CodeStore(Executable& executable, size_t index) : executable_(executable), index_(index) {}
+  explicit CodeStore(KernelSource source) : source_(std::move(source)) {}
 
-  const Executable& executable() const { return executable_; }
-  const compiler::KernelInfo& info() const;
+  const compiler::Program& program() const { return *source_.program; }
+  const compiler::KernelInfo& info() const { return source_.info(); }
 
-  // Compiles the variant at its first use; only callers that want the same one wait. The result keeps the executable
-  // alive. Throws CL_OUT_OF_RESOURCES with the compiler's message.
-  std::shared_ptr<Code> code_for(const compiler::Variant& variant);
+  // The result keeps the program alive.
+  std::shared_ptr<Tuner> tuner_for(compiler::Variant general);
 
  private:
-  struct Entry {
-    std::mutex compiling;
-    Code code;
-  };
-
-  Entry& entry_for(const compiler::Variant& variant);
-
-  Executable& executable_;
-  const size_t index_;
+  const KernelSource source_;
   std::mutex mutex_;
-  std::map<compiler::Variant, Entry> entries_;
+  std::map<compiler::Variant, std::shared_ptr<Tuner>> tuners_;
 };
 
-class Executable : public std::enable_shared_from_this<Executable> {
+class Executable {
  public:
   explicit Executable(std::shared_ptr<const compiler::Program> program);
 

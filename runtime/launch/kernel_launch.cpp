@@ -6,50 +6,69 @@
 #include "runtime/core/arithmetic.h"
 #include "runtime/core/error.h"
 #include "runtime/core/limits.h"
+#include "runtime/launch/printf_buffer.h"
+#include "runtime/launch/workspace.h"
+#include "scheduler/clock.h"
 
 namespace weft::launch {
+namespace {
 
-KernelLaunch::KernelLaunch(const core::Device& device, CodeStore& store, Arguments arguments, const Range& range)
-    : team_(device.team()), arguments_(std::move(arguments)) {
-  const compiler::KernelInfo& kernel = store.info();
-  const auto require_private = [&](uint64_t bytes) {
-    core::require(bytes <= core::kMaxPrivateBytesPerThread, CL_OUT_OF_RESOURCES, "kernel ", kernel.name, " needs ",
-                  bytes, " bytes of private memory on a thread, and the limit is ", core::kMaxPrivateBytesPerThread);
-  };
-  const uint64_t local_bytes = core::saturating_add(kernel.local_bytes, arguments_.local_bytes);
-  core::require(local_bytes <= core::kLocalMemoryBytes, CL_OUT_OF_RESOURCES, "kernel ", kernel.name, " needs ",
-                local_bytes, " bytes of local memory, and the device has ", core::kLocalMemoryBytes);
-  require_private(kernel.private_bytes);
-
-  const abi::Extent local_size = choose_local_size(kernel, range, team_.size());
-  const uint64_t reachable_bytes =
-      std::max(arguments_.largest_memory_bytes, store.executable().program().global_variable_bytes());
-  compiler::Variant variant = choose_variant(kernel, range, local_size, device.isa(), reachable_bytes);
-  variant.known_arguments = std::move(arguments_.known);
-  code_ = store.code_for(variant);
-
-  launch_ = {.global_offset = range.offset,
-             .global_size = range.global_size,
-             .local_size = local_size,
-             .group_count = {},
-             .dimensions = range.dimensions,
-             .arguments = arguments_.block(),
-             .printf_sink = &printed_,
-             .local_argument_bytes = arguments_.local_span};
-  std::ranges::transform(range.global_size, local_size, launch_.group_count.begin(), core::divide_up);
-  const compiler::KernelLayout& layout = code_->kernel->layout;
-  call_ = {.entry = code_->kernel->entry,
-           .launch = &launch_,
-           .scratch_bytes = layout.scratch_bytes(local_size),
-           .stack_bytes = layout.stack_bytes,
-           .flushes_denormals = kernel.flushes_denormals};
-  require_private(call_.scratch_bytes + call_.stack_bytes);
+uint64_t private_bytes(const Code& code, const abi::Extent& local_size) {
+  return code.kernel->layout.scratch_bytes(local_size) + code.kernel->layout.stack_bytes;
 }
 
+}  // namespace
+
+KernelLaunch::KernelLaunch(const core::Device& device, CodeStore& store, Arguments arguments, const Range& range)
+    : team_(device.team()), kernel_(store.info()), arguments_(std::move(arguments)), range_(range) {
+  const auto require_private = [&](uint64_t bytes) {
+    core::require(bytes <= core::kMaxPrivateBytesPerThread, CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " needs ",
+                  bytes, " bytes of private memory on a thread, and the limit is ", core::kMaxPrivateBytesPerThread);
+  };
+  const uint64_t local_bytes = core::saturating_add(kernel_.local_bytes, arguments_.local_bytes);
+  core::require(local_bytes <= core::kLocalMemoryBytes, CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " needs ",
+                local_bytes, " bytes of local memory, and the device has ", core::kLocalMemoryBytes);
+  require_private(kernel_.private_bytes);
+
+  range_.local_size = choose_local_size(kernel_, range, team_.size());
+  const uint64_t reachable_bytes = std::max(arguments_.largest_memory_bytes, store.program().global_variable_bytes());
+  compiler::Variant variant = choose_variant(kernel_, range, range_.local_size, device.isa(), reachable_bytes);
+  variant.known_arguments = std::move(arguments_.known);
+  tuner_ = store.tuner_for(variant);
+  general_ = tuner_->general_code(variant);
+  require_private(private_bytes(*general_, range_.local_size));
+}
+
+// The code is chosen only now, so that launches which were enqueued long ago gain from what has been learnt since.
 void KernelLaunch::perform() {
-  team_.run(volume(launch_.group_count), volume(launch_.local_size), code_->pace,
-            [this](uint64_t first, uint64_t end) { run_groups(call_, first, end); });
-  printed_.flush();
+  const LaunchView view{kernel_, arguments_, range_.global_size, range_.local_size};
+  const auto [chosen, wants_time] = tuner_->choose(view, general_);
+  Code& code = private_bytes(*chosen, range_.local_size) <= core::kMaxPrivateBytesPerThread ? *chosen : *general_;
+  const uint64_t start = wants_time ? scheduler::now_nanoseconds() : 0;
+  run_with(code);
+  if (wants_time) tuner_->record(view, *chosen, scheduler::now_nanoseconds() - start);
+}
+
+void KernelLaunch::run_with(Code& code) {
+  PrintfBuffer printed;
+  abi::Launch launch = {.global_offset = range_.offset,
+                        .global_size = range_.global_size,
+                        .local_size = local_size_for(kernel_, range_, code.variant),
+                        .group_count = {},
+                        .dimensions = range_.dimensions,
+                        .arguments = arguments_.block(),
+                        .printf_sink = &printed,
+                        .local_argument_bytes = arguments_.local_span};
+  std::ranges::transform(launch.global_size, launch.local_size, launch.group_count.begin(), core::divide_up);
+  const compiler::KernelLayout& layout = code.kernel->layout;
+  const KernelCall call = {.entry = code.kernel->entry,
+                           .launch = &launch,
+                           .scratch_bytes = layout.scratch_bytes(launch.local_size),
+                           .stack_bytes = layout.stack_bytes,
+                           .flushes_denormals = kernel_.flushes_denormals};
+  team_.run(volume(launch.group_count), volume(launch.local_size), code.pace,
+            [&call](uint64_t first, uint64_t end) { run_groups(call, first, end); });
+  printed.flush();
 }
 
 }  // namespace weft::launch

@@ -3,14 +3,11 @@
 
 #include <memory>
 
-#include "abi/launch.h"
 #include "runtime/core/platform.h"
 #include "runtime/core/queue.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/code_store.h"
 #include "runtime/launch/plan.h"
-#include "runtime/launch/printf_buffer.h"
-#include "runtime/launch/workspace.h"
 
 namespace weft::launch {
 
@@ -21,13 +18,14 @@ class KernelLaunch final : public core::Action {
 
  private:
   void perform() override;
+  void run_with(Code& code);
 
   scheduler::Team& team_;
+  const compiler::KernelInfo& kernel_;  // The tuner keeps it alive.
   Arguments arguments_;
-  std::shared_ptr<Code> code_;
-  PrintfBuffer printed_;
-  abi::Launch launch_{};
-  KernelCall call_;
+  Range range_;
+  std::shared_ptr<Tuner> tuner_;
+  std::shared_ptr<Code> general_;
 };
 
 }  // namespace weft::launch

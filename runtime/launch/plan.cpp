@@ -20,6 +20,7 @@ constexpr uint64_t kGroupsPerThread = 8;
 constexpr uint64_t kUsualGroupSize = 256;
 // A row this long fills a vector well enough.
 constexpr uint64_t kLongRow = 8;
+constexpr uint64_t kLargeLaunch = 4096;
 constexpr uint64_t kCompactLimit = uint64_t{1} << 31;
 
 // A power of two. Having a group for every thread counts most, then whole vectors, then groups to steal.
@@ -110,12 +111,36 @@ abi::Extent choose_local_size(const KernelInfo& kernel, const Range& range, unsi
   return too_small && !kernel.requires_uniform_groups ? longest_rows(range.global_size, budget) : equal;
 }
 
+abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::Variant& variant) {
+  if (kernel.observes_group || variant.rows == 1 || variant.lane_axis != LaneAxis::x) return range.local_size;
+  // Rows that run together share what they load. In a tall tile, so does each block of rows with the next.
+  const uint64_t columns = std::min<uint64_t>(range.local_size[0], compiler::kMaxWidth);
+  const uint64_t rows = std::max<uint64_t>(volume(range.local_size) / columns / variant.rows, 1) * variant.rows;
+  return {columns, std::min(rows, range.global_size[1]), 1};
+}
+
+uint64_t row_length(const abi::Extent& size, LaneAxis axis) {
+  return axis == LaneAxis::linear ? volume(size) : size[static_cast<size_t>(axis)];
+}
+
+uint32_t row_multiple(const abi::Extent& global_size, const abi::Extent& local_size, LaneAxis axis) {
+  // A last group's rows are shorter. Its size is a multiple of whatever divides both sizes.
+  abi::Extent common{};
+  std::ranges::transform(global_size, local_size, common.begin(), [](uint64_t global, uint64_t local) {
+    return uint64_t{1} << std::countr_zero(global | local);
+  });
+  return static_cast<uint32_t>(std::min<uint64_t>(row_length(common, axis), compiler::kMaxWidth));
+}
+
 compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, const abi::Extent& local_size,
                                  abi::Isa isa, uint64_t reachable_bytes) {
   compiler::Variant variant;
   variant.isa = isa;
   variant.width = choose_width(kernel, local_size);
   variant.lane_axis = choose_lane_axis(kernel, range.global_size, local_size);
+  // Wider code takes longer to compile, which a small launch would not repay.
+  const uint32_t widest = volume(range.global_size) < kLargeLaunch ? abi::register_lanes(isa) : compiler::kMaxWidth;
+  variant.row_multiple = std::min(row_multiple(range.global_size, local_size, variant.lane_axis), widest);
   variant.compact = is_compact(range, reachable_bytes);
   return variant;
 }

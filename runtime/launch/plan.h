@@ -26,6 +26,13 @@ uint64_t max_group_size(const compiler::KernelInfo& kernel);
 // The local size to run with. It is the range's own wherever the kernel could tell the difference.
 abi::Extent choose_local_size(const compiler::KernelInfo& kernel, const Range& range, unsigned threads);
 
+// The local size for one variant's code, given a range with the one chosen above.
+abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range, const compiler::Variant& variant);
+
+uint64_t row_length(const abi::Extent& size, compiler::LaneAxis axis);
+// For Variant::row_multiple.
+uint32_t row_multiple(const abi::Extent& global_size, const abi::Extent& local_size, compiler::LaneAxis axis);
+
 // The general variant, without known arguments. `reachable_bytes` is the size of the largest memory that the kernel
 // can reach.
 compiler::Variant choose_variant(const compiler::KernelInfo& kernel, const Range& range, const abi::Extent& local_size,

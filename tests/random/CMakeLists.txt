@@ -32,6 +32,7 @@ endfunction()
 
 foreach(isa ${weft_isas})
   add_random_run(${isa} ${isa})
+  add_random_run(${isa}.specialized ${isa} WEFT_SPECIALIZE=always)
   foreach(width 1 2 4 8 16)
     add_random_run(${isa}.width${width} ${isa} WEFT_WIDTH=${width})
   endforeach()

@@ -45,6 +45,9 @@ struct Options {
       "isa", cl::init(abi::Isa::avx2),
       cl::values(choice(abi::Isa::sse41), choice(abi::Isa::avx), choice(abi::Isa::avx2), choice(abi::Isa::avx512))};
   cl::opt<unsigned> width{"width"};
+  cl::opt<unsigned> rows{"rows", cl::init(1)};
+  cl::opt<unsigned> row_multiple{"row-multiple", cl::init(1)};
+  cl::opt<bool> streams{"streams"};
   cl::opt<LaneAxis> axis{"axis", cl::values(choice("x", LaneAxis::x), choice("y", LaneAxis::y),
                                             choice("z", LaneAxis::z), choice("linear", LaneAxis::linear))};
   cl::opt<bool> huge{"huge", cl::desc("Do not assume a compact launch")};
@@ -56,7 +59,10 @@ struct Options {
     Variant result;
     result.isa = isa;
     result.width = width;
+    result.rows = rows;
+    result.streams_output = streams;
     result.lane_axis = axis;
+    result.row_multiple = row_multiple;
     result.compact = !huge;
     result.disjoint_buffers = disjoint;
     if (!local_size.empty()) result.local_size = {1, 1, 1};

@@ -1,0 +1,14 @@
+// Ends a row's work-item loop at the first work-item that a guard such as `if (lid < s)` leaves with nothing to do.
+//
+// Needs: a region of a kernel whose work-items stay together.
+#pragma once
+
+#include "compiler/passes/barrier_regions.h"
+#include "compiler/variant.h"
+
+namespace weft::compiler {
+
+// Where the region has such a guard, makes it write Regions::kRestIsIdle, and sets Region::may_idle.
+void note_idle_rows(Region& region, const Variant& variant);
+
+}  // namespace weft::compiler

@@ -1,0 +1,103 @@
+#include "compiler/passes/outward_loops.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
+#include "compiler/passes/item_function.h"
+#include "compiler/vectorizer/remarks.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// Hardware prefetchers stay within a page.
+constexpr uint64_t kLongJumpBytes = 2048;
+// Each value that the loop carries goes through memory once an iteration.
+constexpr size_t kMaxCarriedValues = 6;
+constexpr unsigned kShortTripCount = 16;
+
+class LoopJudge {
+ public:
+  LoopJudge(Function& item, const Shapes& shapes)
+      : item_(item),
+        shapes_(shapes),
+        dominators_(item),
+        loops_(dominators_),
+        library_facts_(item.getParent()->getTargetTriple()),
+        library_(library_facts_),
+        assumptions_(item),
+        evolution_(item, library_, assumptions_, dominators_, loops_) {}
+
+  const LoopInfo& loops() const { return loops_; }
+
+  bool gains(const Loop& loop) {
+    const unsigned trips = evolution_.getSmallConstantMaxTripCount(&loop);
+    if (trips != 0 && trips <= kShortTripCount) return false;
+    if (range_size(loop.getHeader()->phis()) > kMaxCarriedValues) return false;
+    bool jumps = false;
+    for (BasicBlock* block : loop.blocks()) {
+      for (Instruction& instruction : *block) {
+        if (callee_name(instruction) == primitive::kBarrier) return false;
+        Value* address = getLoadStorePointerOperand(&instruction);
+        if (!address || address->getType()->getPointerAddressSpace() != kGlobalSpace) continue;
+        // Rows that share what they load, as in a matrix product, do better side by side.
+        if (shapes_.is_uniform(address) && names_row(evolution_.getSCEV(address))) return false;
+        const auto bytes = static_cast<int64_t>(item_.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction)));
+        jumps |= loops_[block] == &loop && shapes_.stride(address) == bytes && jumps_far(address, loop);
+      }
+    }
+    return jumps;
+  }
+
+ private:
+  bool names_row(const SCEV* address) const {
+    return SCEVExprContains(address, [&](const SCEV* part) {
+      const auto* unknown = dyn_cast<SCEVUnknown>(part);
+      return unknown && unknown->getValue() == item_.getArg(kAcross);
+    });
+  }
+
+  // A step that is not a constant is nearly always a row or a whole range.
+  bool jumps_far(Value* address, const Loop& loop) {
+    const uint64_t element = std::abs(shapes_.stride(address).value_or(1));
+    return SCEVExprContains(evolution_.getSCEV(address), [&](const SCEV* part) {
+      const auto* walk = dyn_cast<SCEVAddRecExpr>(part);
+      if (!walk || walk->getLoop() != &loop) return false;
+      const auto* step = dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution_));
+      return !step || step->getAPInt().abs().uge(kLongJumpBytes / (walk->getType()->isPointerTy() ? 1 : element));
+    });
+  }
+
+  Function& item_;
+  const Shapes& shapes_;
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  TargetLibraryInfoImpl library_facts_;
+  TargetLibraryInfo library_;
+  AssumptionCache assumptions_;
+  ScalarEvolution evolution_;
+};
+
+}  // namespace
+
+// Only outermost loops: the work-items in one of those are all at the same iteration, so they can share its counter.
+void move_loops_outward(Function& item, const Variant& variant, Remarks& remarks) {
+  const Shapes shapes(item, across_lanes(item, variant));
+  if (shapes.tree().loops().empty()) return;
+  LoopJudge judge(item, shapes);
+  for (const Loop* loop : judge.loops()) {
+    if (!judge.gains(*loop)) continue;
+    IRBuilder<> ir(loop->getHeader(), loop->getHeader()->getFirstNonPHIIt());
+    ir.CreateCall(item.getParent()->getOrInsertFunction(kLooseBarrier, ir.getVoidTy()))->setConvergent();
+    remarks.add(*loop->getLoopLatch()->getTerminator(), "loop runs an iteration at a time for the whole group");
+  }
+}
+
+}  // namespace weft::compiler

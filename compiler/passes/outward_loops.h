@@ -1,0 +1,24 @@
+// Moves a loop outside the work-item loop where that turns long jumps through memory into streams.
+//
+//   for (i = id; i < n; i += get_global_size(0)) y[i] = x[i];
+//
+// A GPU runs each iteration for many work-items at once. A barrier at the top of the loop makes us do the same. It is a
+// loose one: work-items that have left the loop do not come to it.
+//
+// Needs: an item function with what Shapes needs, and no sub-group functions or spin waits.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "compiler/variant.h"
+
+namespace weft::compiler {
+
+class Remarks;
+
+// Work-items at such a barrier go on before any at a real one, and before any at a later loose one.
+inline constexpr llvm::StringLiteral kLooseBarrier = "weft.loose_barrier";
+
+void move_loops_outward(llvm::Function& item, const Variant& variant, Remarks& remarks);
+
+}  // namespace weft::compiler

@@ -1,0 +1,74 @@
+#include "compiler/passes/streaming_stores.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler/ir_contract.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr uint64_t kSmallestStreamedBytes = 16;
+
+std::optional<unsigned> buffer_of(const Instruction& access) {
+  const Value* address = getLoadStorePointerOperand(&access);
+  if (!address || address->getType()->getPointerAddressSpace() != kGlobalSpace) return std::nullopt;
+  const auto* argument = dyn_cast<Argument>(getUnderlyingObject(address));
+  return argument ? std::optional(argument->getArgNo()) : std::nullopt;
+}
+
+uint64_t bytes_of(const StoreInst& store) {
+  return store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
+}
+
+}  // namespace
+
+SmallVector<StoreInst*> find_streamable_stores(const Regions& regions) {
+  SmallVector<std::pair<StoreInst*, unsigned>> stores;
+  DenseSet<unsigned> read;
+  for (const Region& region : regions.all) {
+    for (Instruction& instruction : instructions(*region.function)) {
+      const auto* call = dyn_cast<CallInst>(&instruction);
+      if (instruction.isAtomic() || instruction.isVolatile() || (call && !call->getCalledFunction()->isDeclaration()))
+        return {};
+      const std::optional<unsigned> buffer = buffer_of(instruction);
+      if (!buffer) continue;
+      auto* store = dyn_cast<StoreInst>(&instruction);
+      if (!store) read.insert(*buffer);
+      if (store && bytes_of(*store) % kSmallestStreamedBytes == 0) stores.emplace_back(store, *buffer);
+    }
+  }
+  SmallVector<StoreInst*> streamable;
+  for (const auto& [store, buffer] : stores) {
+    if (!read.contains(buffer)) streamable.push_back(store);
+  }
+  return streamable;
+}
+
+void stream(StoreInst& store, abi::Isa isa) {
+  IRBuilder<> ir(&store);
+  const Align needed = commonAlignment(Align(abi::vector_bytes(isa)), bytes_of(store));
+  StoreInst* streamed = &store;
+  if (store.getAlign() < needed) {
+    Value* excess = ir.CreateAnd(ir.CreatePtrToInt(store.getPointerOperand(), ir.getInt64Ty()), needed.value() - 1);
+    Instruction* aligned = nullptr;
+    Instruction* unaligned = nullptr;
+    SplitBlockAndInsertIfThenElse(ir.CreateIsNull(excess), store.getIterator(), &aligned, &unaligned);
+    store.moveBefore(unaligned->getIterator());
+    streamed = cast<StoreInst>(store.clone());
+    streamed->insertBefore(aligned->getIterator());
+    streamed->setAlignment(needed);
+    // Otherwise LLVM merges the two stores again, into a plain one.
+    streamed->setVolatile(true);
+  }
+  streamed->setMetadata(LLVMContext::MD_nontemporal,
+                        MDNode::get(ir.getContext(), ConstantAsMetadata::get(ir.getInt32(1))));
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,19 @@
+// Writes whole vectors past the caches, where the kernel never reads the buffer. That saves fetching lines that are
+// about to be overwritten, and pays when the launch's buffers are larger than the caches.
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
+
+#include "abi/isa.h"
+#include "compiler/passes/barrier_regions.h"
+
+namespace weft::compiler {
+
+// None if the kernel has a fence or an atomic, since those would not order such stores. Needs: widened regions.
+llvm::SmallVector<llvm::StoreInst*> find_streamable_stores(const Regions& regions);
+
+// Whoever runs the store must end with a store fence.
+void stream(llvm::StoreInst& store, abi::Isa isa);
+
+}  // namespace weft::compiler

@@ -1,0 +1,49 @@
+#include "compiler/passes/unrolling.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr uint64_t kMaxUnrolledInstructions = 2500;
+// A larger array would be spilled anyway.
+constexpr uint64_t kMaxArrayBytes = 256;
+
+bool indexes_small_array(const Instruction& instruction, const Loop& loop) {
+  const Value* address = getLoadStorePointerOperand(&instruction);
+  if (!address || loop.isLoopInvariant(address)) return false;
+  const auto* array = dyn_cast<AllocaInst>(getUnderlyingObject(address));
+  return array && array->getAllocationSize(array->getDataLayout()).value_or(TypeSize::getZero()) <= kMaxArrayBytes;
+}
+
+// Returns the loop's size afterwards.
+uint64_t request(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+  uint64_t size = 0;
+  for (Loop* inner : loop) size += request(*inner, loops, evolution);
+  bool is_worthwhile = false;
+  for (const BasicBlock* block : loop.blocks()) {
+    if (loops[block] == &loop) size += block->size();
+    is_worthwhile |= any_of(*block, [&](const Instruction& access) { return indexes_small_array(access, loop); });
+  }
+  const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
+  const bool is_decided = hasUnrollTransformation(&loop) != TM_Unspecified;
+  if (!is_worthwhile || is_decided || unrolled == 0 || unrolled > kMaxUnrolledInstructions) return size;
+  addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
+  return unrolled;
+}
+
+}  // namespace
+
+PreservedAnalyses RequestUnrolling::run(Function& function, FunctionAnalysisManager& analyses) {
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  for (Loop* loop : loops) request(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function));
+  return PreservedAnalyses::all();
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,14 @@
+// Asks for loops that index a private array to be unrolled in full, so that the array can become registers.
+//
+// Needs: rotated loops.  Leaves: `llvm.loop.unroll.full` on them, for LLVM's unroller.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft::compiler {
+
+struct RequestUnrolling : llvm::PassInfoMixin<RequestUnrolling> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,31 @@
+// One variant of one kernel, ready to run.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "compiler/compiler.h"
+#include "scheduler/team.h"
+
+namespace weft::launch {
+
+struct Code {
+  compiler::Variant variant;
+  std::shared_ptr<const compiler::KernelCode> kernel;
+  uint64_t compile_nanoseconds = 0;
+  scheduler::Pace pace;  // In work-items.
+};
+
+struct KernelSource {
+  std::shared_ptr<const compiler::Program> program;
+  size_t index = 0;
+
+  const compiler::KernelInfo& info() const { return program->kernels()[index]; }
+  // Throws CL_OUT_OF_RESOURCES with the compiler's message.
+  std::shared_ptr<Code> compile(const compiler::Variant& variant) const;
+};
+
+// With WEFT_LOG=vectorizer, says what has happened to a variant.
+void log_variant(const compiler::KernelInfo& kernel, const Code& code, std::string_view event);
+
+}  // namespace weft::launch
