@@ -10,6 +10,11 @@
 namespace weft::scheduler {
 namespace {
 
+// A thread that submits this many commands in one of the watchman's rounds is in a burst, and will probably wait when
+// it is through. Running its commands beside it would slow both down, so they may lie for a few more rounds.
+constexpr uint64_t kBurstCommands = 64;
+constexpr unsigned kMaxBurstRounds = 8;
+
 thread_local bool running_command = false;
 
 }  // namespace
@@ -161,7 +166,10 @@ void Stream::serve() {
 
 bool Stream::inspect() {
   const Lock lock(mutex_);
-  if (first_ready_ != nullptr && first_ready_->sequence_ <= inspected_sequence_) offer_ready_commands();
+  const bool left_lying = first_ready_ != nullptr && first_ready_->sequence_ <= inspected_sequence_;
+  const bool in_burst = last_sequence_ >= inspected_sequence_ + kBurstCommands;
+  rounds_left_lying_ = left_lying ? rounds_left_lying_ + 1 : 0;
+  if (rounds_left_lying_ > (in_burst ? kMaxBurstRounds : 0)) offer_ready_commands();
   watched_ = std::exchange(inspected_sequence_, last_sequence_) != last_sequence_;
   return watched_;
 }

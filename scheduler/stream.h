@@ -77,6 +77,7 @@ class Stream final : public Runners::Client, public Watchman::Client, public std
   Command* last_ready_ = nullptr;
   uint64_t last_sequence_ = 0;
   uint64_t inspected_sequence_ = 0;
+  unsigned rounds_left_lying_ = 0;
   bool offered_ = false;
   bool watched_ = false;
 };

@@ -22,8 +22,8 @@ namespace {
 // About what it costs to wake a helper, and to start them all.
 constexpr uint64_t kSliceNanoseconds = 10'000;
 constexpr uint64_t kStartNanoseconds = 100'000;
-// A shorter time says more about the clock than about the work.
-constexpr uint64_t kSampleNanoseconds = 1'000;
+// One slow run may be a cold cache or a preemption, so it lowers a pace by no more than this factor.
+constexpr uint64_t kMaxSlowdown = 4;
 // A range that starts alone is first timed after this fraction of one member's part.
 constexpr uint64_t kSamplesPerPart = 8;
 
@@ -175,7 +175,7 @@ Team::Effort Team::share_from(uint64_t first, uint64_t end, uint64_t members, co
 }
 
 Team::Effort Team::start_alone(uint64_t count, bool expected_short, const RangeBody& body) {
-  const uint64_t least_sample = arena_ == nullptr ? kStartNanoseconds : kSampleNanoseconds;
+  const uint64_t least_sample = arena_ == nullptr ? kStartNanoseconds : kSliceNanoseconds;
   const uint64_t start = now_nanoseconds();
   uint64_t step = std::max<uint64_t>(count / (kSamplesPerPart * size_), 1);
   Effort effort;
@@ -208,7 +208,7 @@ void Team::run(uint64_t count, uint64_t weight, Pace& pace, const RangeBody& bod
   // Small changes are not stored, so that threads which launch the same work do not fight over the cache line.
   const uint64_t measured = 1 + effort.indices * weight * kSliceNanoseconds / (effort.nanoseconds + 1);
   if (measured > known + known / 4 || measured < known - known / 4) {
-    pace.units_per_slice_.store(measured, std::memory_order_relaxed);
+    pace.units_per_slice_.store(std::max(measured, known / kMaxSlowdown), std::memory_order_relaxed);
   }
 }
 

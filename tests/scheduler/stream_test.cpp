@@ -79,6 +79,13 @@ TEST_F(StreamTest, ACommandRunsWithNeitherFlushNorWaiter) {
   }
 }
 
+TEST_F(StreamTest, AnEndlessBurstDoesNotKeepCommandsFromRunning) {
+  const auto first = stream_->submit(nullptr, {}, kInOrder);
+  while (first->phase() != Phase::ended) stream_->submit(nullptr, {}, kInOrder);
+  EXPECT_EQ(first->outcome(), kSucceeded);
+  stream_->finish();
+}
+
 TEST_F(StreamTest, OrderedCommandsRunInOrder) {
   std::vector<int> order;
   std::vector<int> expected(5000);
