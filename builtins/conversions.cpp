@@ -3,8 +3,10 @@
 
 namespace weft::builtins {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template names and types.
 #define WEFT_CONVERSION(To, function, name, suffix, mode) \
   static To name##suffix(From x) { return function<To, mode>(x); }
+// NOLINTEND(bugprone-macro-parentheses)
 #define WEFT_TO_REAL(To) WEFT_ROUNDINGS(WEFT_CONVERSION, To, convert, convert_##To)
 #define WEFT_TO_INTEGER(To)                                  \
   WEFT_ROUNDINGS(WEFT_CONVERSION, To, convert, convert_##To) \

@@ -1,6 +1,6 @@
 // Float functions that trade accuracy for speed.
-//   relaxed_*  replace the plain names under -cl-fast-relaxed-math and -cl-unsafe-math-optimizations.
-//   native_*   have about 17 right bits, no branches, and take denormals for zero.
+//   relaxed_*  replace the plain names under -cl-fast-relaxed-math.
+//   native_*   have about 16 right bits, no branches, and take denormals for zero.
 //   half_*     are the native forms, with the edge cases that the specification still requires of them.
 #include "builtins/host_routines.h"
 #include "builtins/sine.h"

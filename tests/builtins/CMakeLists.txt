@@ -4,6 +4,9 @@ target_compile_definitions(builtin_link_tests PRIVATE WEFT_CLANG="${WEFT_CLANG}"
                            WEFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
 add_test(NAME builtin_link_tests COMMAND builtin_link_tests)
 
+# Math and conversions take other paths, and call other routines, on each instruction set.
+set(per_isa_tests *Accuracy*:*RealConversion*)
+
 find_library(WEFT_MPFR mpfr REQUIRED)
 weft_add_device_test(
   builtin_tests
@@ -15,9 +18,9 @@ weft_add_device_test(
           images_test.cpp
           integers_test.cpp
           vectors_test.cpp
-  LIBRARIES ${WEFT_MPFR})
+  LIBRARIES ${WEFT_MPFR}
+  ENVIRONMENT GTEST_FILTER=-${per_isa_tests})
 
-# Math and conversions take other paths, and call other routines, on each instruction set.
 foreach(isa IN LISTS weft_isas)
-  weft_add_isa_test_run(builtin_tests_${isa} builtin_tests ${isa} ARGS --gtest_filter=*Accuracy*:*RealConversion*)
+  weft_add_isa_test_run(builtin_tests_${isa} builtin_tests ${isa} ARGS --gtest_filter=${per_isa_tests})
 endforeach()
