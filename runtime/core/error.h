@@ -36,14 +36,14 @@ std::string join(const Parts&... parts) {
 }
 
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail_with(cl_int code, Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail_with(cl_int code, const Parts&... parts) {
   throw Error(code, join(parts...));
 }
 
 // Arrays decay here, so that messages of different lengths share their code.
 template <class... Parts>
 [[noreturn, gnu::always_inline]] inline void fail(cl_int code, const Parts&... parts) {
-  fail_with(code, parts...);
+  fail_with<std::decay_t<const Parts>...>(code, parts...);
 }
 
 // The message is only put together on failure.

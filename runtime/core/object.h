@@ -75,6 +75,7 @@ class Object : public Handle, public std::enable_shared_from_this<Self> {
   }
 
  protected:
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): `Self` may derive through ContextObject.
   Object() { this->kind.store(kKind, std::memory_order_relaxed); }
   ~Object() { this->kind.store(Kind::destroyed, std::memory_order_relaxed); }
 
@@ -90,12 +91,13 @@ class ContextObject : public Object<Self, Handle, kOwnKind> {
  public:
   Context& context() const { return *context_; }
 
- protected:
+ private:
+  friend Self;
+
   explicit ContextObject(std::shared_ptr<Context> context) : context_(std::move(context)) {
     this->error_context = context_.get();
   }
 
- private:
   std::shared_ptr<Context> context_;
 };
 
