@@ -24,6 +24,7 @@ add_library(
   vectorizer/atomics.cpp
   vectorizer/components.cpp
   vectorizer/control_tree.cpp
+  vectorizer/guesses.cpp
   vectorizer/instructions.cpp
   vectorizer/lanes.cpp
   vectorizer/locks.cpp

@@ -50,7 +50,7 @@ constexpr StringLiteral kTidyWideRegion = "early-cse,adce,simplifycfg,jump-threa
 
 constexpr StringLiteral kOptimise =
     "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,"
-    "instcombine<no-verify-fixpoint>,adce,simplifycfg";
+    "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
 class Pipeline {
  public:
@@ -119,7 +119,7 @@ class Pipeline {
 
   void prepare(Region& region, const Regions& regions) {
     Function& function = *region.function;
-    if (regions.all.size() > 1) optimise(function, kTidyRegion);
+    optimise(function, kTidyRegion);
     llvm_passes_.make_structured(function);
     if (optimises_ && regions.items_stay_together) note_idle_rows(region, variant_);
     add_alias_scopes(function, kernel_, variant_);
@@ -128,8 +128,8 @@ class Pipeline {
   void vectorize(Region& region) {
     if (choice_.width > 1) {
       Function& scalar = *region.function;
-      const Shapes shapes(scalar, across_lanes(scalar, variant_));
-      region.function = widen(scalar, shapes, {choice_.width, variant_.isa, scalar.getArg(kItemMemory)}, remarks_);
+      region.function = widen(scalar, across_lanes(scalar, variant_),
+                              {choice_.width, variant_.isa, scalar.getArg(kItemMemory)}, remarks_);
       optimise(*region.function, kTidyWideRegion);
     }
     unlock_local_atomics(*region.function);

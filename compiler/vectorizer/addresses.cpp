@@ -17,6 +17,11 @@ constexpr unsigned kMaxDepth = 10;
 // Beyond this, a stride that holds modulo 2^32 says nothing about addresses.
 constexpr int64_t kMaxStride = int64_t{1} << 23;
 
+// A second freeze of a poison value need not agree with the first.
+bool is_recomputable(const Instruction& instruction, const Shapes& shapes) {
+  return is_linear(instruction, shapes.compact()) && !isa<FreezeInst>(instruction);
+}
+
 class Guesser {
  public:
   Guesser(const Shapes& shapes, unsigned width) : shapes_(shapes), width_(width) {}
@@ -40,7 +45,13 @@ class Guesser {
       return instruction.getOperand(0)->getType()->isIntegerTy(1) ? std::nullopt : of(instruction.getOperand(0));
     }
     if (isa<MinMaxIntrinsic>(instruction)) return either(of(instruction.getOperand(0)), of(instruction.getOperand(1)));
-    if (isa<SelectInst>(instruction)) return either(of(instruction.getOperand(1)), of(instruction.getOperand(2)));
+    if (const auto* select = dyn_cast<SelectInst>(&instruction)) {
+      // As in the guard around a division, the special case usually comes first.
+      const bool is_special_case =
+          shapes_.is_uniform(select->getCondition()) && !shapes_.stride(select->getFalseValue());
+      return is_special_case ? of(select->getFalseValue())
+                             : either(of(select->getTrueValue()), of(select->getFalseValue()));
+    }
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return guess_phi(*phi, depth);
     if (isa<LoadInst>(instruction) && instruction.getType()->isIntOrPtrTy()) {
       return of(instruction.getOperand(0)) == 0 ? Stride(0) : std::nullopt;
@@ -100,7 +111,7 @@ class Guesser {
         return constant && lowest_bit > 1 ? if_runs_are_long(lowest_bit, 0)
                                           : if_runs_are_long(lowest_clear_bit, stride);
       case Instruction::Xor:
-        return lowest_bit == 1 ? if_runs_are_long(lowest_clear_bit, -stride) : if_runs_are_long(lowest_bit, stride);
+        return lowest_clear_bit >= width_ ? -stride : stride;
       case Instruction::Or:
         return if_runs_are_long(lowest_bit, stride);
       default:
@@ -124,11 +135,11 @@ class LaneEvaluator {
     if (lanes_.shapes.is_uniform(value)) return lanes_.scalar(value);
     if (Value* known = known_.lookup(value)) return known;
     const auto* instruction = dyn_cast<Instruction>(value);
-    Value* result = instruction && depth < kMaxDepth && is_linear(*instruction, lanes_.shapes.compact()) &&
-                            !isa<FreezeInst>(instruction) && recomputes_(*instruction)
-                        ? lanes_.copy(
-                              *instruction, [&](Value* operand) { return evaluate(operand, depth + 1); })
-                        : leaf_(value);
+    Value* result =
+        instruction && depth < kMaxDepth && is_recomputable(*instruction, lanes_.shapes) && recomputes_(*instruction)
+            ? lanes_.copy(
+                  *instruction, [&](Value* operand) { return evaluate(operand, depth + 1); })
+            : leaf_(value);
     return known_[value] = result;
   }
 
@@ -152,15 +163,16 @@ AddressPattern find_pattern(const Shapes& shapes, Value* pointer, unsigned width
   Guesser guesser(shapes, width);
   SmallDenseMap<const Value*, Stride, 16> known;
   const auto visit = [&](const auto& self, const Value* value, unsigned depth) -> Stride {
+    pattern.has_certain_part |= shapes.is_strided(value);
     if (const Stride certain = shapes.stride(value)) return certain;
     if (const auto found = known.find(value); found != known.end()) return found->second;
     const auto* instruction = dyn_cast<Instruction>(value);
     Stride stride;
-    if (instruction && depth < kMaxDepth && is_linear(*instruction, shapes.compact())) {
+    if (instruction && depth < kMaxDepth && is_recomputable(*instruction, shapes)) {
       stride = linear_stride(*instruction, shapes.compact(),
                              [&](const Value* operand) { return self(self, operand, depth + 1); });
     } else if (stride = guesser.likely(value, 0); stride) {
-      pattern.guesses.emplace_back(const_cast<Value*>(value), *stride);
+      pattern.guesses.push_back({const_cast<Value*>(value), *stride});
     }
     return known[value] = stride;
   };
@@ -169,11 +181,30 @@ AddressPattern find_pattern(const Shapes& shapes, Value* pointer, unsigned width
   return pattern;
 }
 
-Value* confirm_guesses(Lanes& lanes, const AddressPattern& pattern) {
+std::optional<Butterfly> butterfly_of(const Shapes& shapes, const AddressPattern& pattern) {
+  if (pattern.guesses.size() != 1 || pattern.has_certain_part) return std::nullopt;
+  Butterfly butterfly{pattern.guesses.front().value, nullptr, nullptr};
+  if (!match(butterfly.index, m_Xor(m_Value(butterfly.id), m_Value(butterfly.distance)))) return std::nullopt;
+  if (shapes.is_uniform(butterfly.id)) std::swap(butterfly.id, butterfly.distance);
+  const bool fits =
+      shapes.stride(butterfly.id) == 1 && shapes.is_uniform(butterfly.distance) && pattern.guesses.front().stride == 1;
+  return fits ? std::optional(butterfly) : std::nullopt;
+}
+
+Value* address_with(Lanes& lanes, Value* pointer, const Butterfly& butterfly, Value* index) {
+  const auto leaf = [&](Value* value) {
+    return value == butterfly.index ? index : lanes.in_lane(value, lanes.first_active());
+  };
+  return LaneEvaluator(
+             lanes, [&](const Instruction& step) { return &step != butterfly.index; }, leaf)
+      .evaluate(pointer);
+}
+
+Value* confirm_guesses(Lanes& lanes, ArrayRef<Guess> guesses) {
   IRBuilderBase& ir = lanes.ir;
   Value* first = lanes.first_active();
   Value* wrong = nullptr;
-  for (const auto& [value, stride] : pattern.guesses) {
+  for (const auto& [value, stride] : guesses) {
     Value* start = advance(ir, lanes.in_lane(value, first), first, -stride);
     Value* differs = ir.CreateICmpNE(lanes.vector(value), lanes.sequence(start, stride));
     wrong = wrong ? ir.CreateOr(wrong, differs) : differs;

@@ -16,16 +16,36 @@ class Shapes;
 // Loading the gaps between lanes and shuffling them away pays up to this many elements for each one wanted.
 inline constexpr int64_t kMaxElementsPerLane = 4;
 
+struct Guess {
+  llvm::Value* value;
+  int64_t stride;
+
+  bool operator==(const Guess&) const = default;
+};
+using Guesses = llvm::SmallVector<Guess, 2>;
+
 struct AddressPattern {
   Stride stride;
-  // The stride holds if each of these values has its own.
-  llvm::SmallVector<std::pair<llvm::Value*, int64_t>, 2> guesses;
+  Guesses guesses;                // The stride holds if these do.
+  bool has_certain_part = false;  // Some of the stride needs no guess.
 };
 
 AddressPattern find_pattern(const Shapes& shapes, llvm::Value* pointer, unsigned width);
 
-// Whether all the pattern's guesses hold in the active lanes.
-llvm::Value* confirm_guesses(Lanes& lanes, const AddressPattern& pattern);
+// Whether all of them hold in the active lanes.
+llvm::Value* confirm_guesses(Lanes& lanes, llvm::ArrayRef<Guess> guesses);
+
+// The index `id ^ distance` of sorting networks and transforms. Aligned runs of lanes only swap places.
+struct Butterfly {
+  llvm::Value* index;
+  llvm::Value* id;
+  llvm::Value* distance;
+};
+
+std::optional<Butterfly> butterfly_of(const Shapes& shapes, const AddressPattern& pattern);
+
+// The address for another value of a butterfly's index.
+llvm::Value* address_with(Lanes& lanes, llvm::Value* pointer, const Butterfly& butterfly, llvm::Value* index);
 
 // Where lane 0 would point, given the stride, even if it is inactive.
 llvm::Value* first_address(Lanes& lanes, llvm::Value* pointer, int64_t stride);

@@ -44,10 +44,19 @@ std::optional<Parts> vector_form(Lanes& lanes, Instruction& instruction) {
   return widen_arithmetic(lanes, instruction);
 }
 
-Parts run_unrolled(Lanes& lanes, Instruction& instruction, Parts results) {
+SmallVector<Type*, 4> result_types(const Instruction& instruction) {
+  return instruction.use_empty() ? SmallVector<Type*, 4>() : part_types(instruction.getType());
+}
+
+Parts run_unrolled(Lanes& lanes, Instruction& instruction) {
+  Parts results;
+  for (Type* type : result_types(instruction)) results.push_back(PoisonValue::get(lanes.vector_type(type)));
+  Value* pointer = isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0) : nullptr;
+  const auto addresses = pointer ? lane_addresses(lanes, pointer, instruction) : SmallVector<Value*, 16>();
   for (unsigned lane = 0; lane < lanes.width; ++lane) {
-    Value* result =
-        lanes.copy(instruction, [&](Value* operand) { return lanes.in_lane(operand, lanes.ir.getInt32(lane)); });
+    Value* result = lanes.copy(instruction, [&](Value* operand) {
+      return operand == pointer ? addresses[lane] : lanes.in_lane(operand, lanes.ir.getInt32(lane));
+    });
     if (results.empty()) continue;
     for (auto [part, scalar] : zip_equal(results, lanes.take_apart(result))) {
       part = lanes.ir.CreateInsertElement(part, scalar, lane);
@@ -84,7 +93,17 @@ class LaneArray {
   Value* memory_;
 };
 
-Parts run_in_loop(Lanes& lanes, Instruction& instruction, ArrayRef<Type*> result_types) {
+Parts run_in_each_lane(Lanes& lanes, Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  StringRef name = call ? callee_name(*call) : instruction.getOpcodeName();
+  name.consume_front(kProgramPrefix);
+  lanes.remarks.add(instruction, (name + " runs once for each work-item: it has no vector form").str());
+  return lanes.mask || call ? run_in_loop(lanes, instruction) : run_unrolled(lanes, instruction);
+}
+
+}  // namespace
+
+Parts run_in_loop(Lanes& lanes, Instruction& instruction) {
   IRBuilderBase& ir = lanes.ir;
   std::map<Value*, SmallVector<LaneArray, 1>> operands;
   for (Value* operand : instruction.operands()) {
@@ -94,7 +113,7 @@ Parts run_in_loop(Lanes& lanes, Instruction& instruction, ArrayRef<Type*> result
     }
   }
   SmallVector<LaneArray, 1> results;
-  for (Type* type : result_types) results.emplace_back(lanes, type);
+  for (Type* type : result_types(instruction)) results.emplace_back(lanes, type);
 
   Value* active = ir.CreateZExt(lanes.bits(lanes.mask_vector()), ir.getInt64Ty());
   BasicBlock* before = ir.GetInsertBlock();
@@ -122,22 +141,6 @@ Parts run_in_loop(Lanes& lanes, Instruction& instruction, ArrayRef<Type*> result
   Parts vectors;
   for (LaneArray& array : results) vectors.push_back(array.read_all());
   return vectors;
-}
-
-}  // namespace
-
-Parts run_in_each_lane(Lanes& lanes, Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  StringRef name = call ? callee_name(*call) : instruction.getOpcodeName();
-  name.consume_front(kProgramPrefix);
-  lanes.remarks.add(instruction, (name + " runs once for each work-item: it has no vector form").str());
-
-  SmallVector<Type*, 4> result_types;
-  if (!instruction.use_empty()) result_types = part_types(instruction.getType());
-  if (lanes.mask || call) return run_in_loop(lanes, instruction, result_types);
-  Parts results;
-  for (Type* type : result_types) results.push_back(PoisonValue::get(lanes.vector_type(type)));
-  return run_unrolled(lanes, instruction, results);
 }
 
 void widen_instruction(Lanes& lanes, Instruction& instruction) {

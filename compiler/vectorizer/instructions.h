@@ -18,8 +18,8 @@ std::optional<Parts> widen_load(Lanes& lanes, llvm::LoadInst& load);
 std::optional<Parts> widen_store(Lanes& lanes, llvm::StoreInst& store);
 std::optional<Parts> widen_atomic(Lanes& lanes, llvm::AtomicRMWInst& atomic);
 
-// In ascending order.
-Parts run_in_each_lane(Lanes& lanes, llvm::Instruction& instruction);
+// Runs the instruction in each active lane, in ascending order. Slow, but little code.
+Parts run_in_loop(Lanes& lanes, llvm::Instruction& instruction);
 
 // The same bits in each lane, as parts of another scalar type.
 Parts reinterpret_parts(Lanes& lanes, const Parts& parts, llvm::Type* element);

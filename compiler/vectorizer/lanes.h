@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/IRBuilder.h>
 
+#include "compiler/vectorizer/addresses.h"
 #include "compiler/vectorizer/remarks.h"
 #include "compiler/vectorizer/shapes.h"
 #include "compiler/vectorizer/widen.h"
@@ -28,6 +29,9 @@ class Lanes {
   const unsigned width;
   // Null when all lanes are active. Code that touches memory runs only with at least one.
   llvm::Value* mask = nullptr;
+  // Known to hold here; and whether some guess is known not to, which makes this code rare.
+  Guesses confirmed;
+  bool guessed_wrong = false;
 
   // A uniform value; or lane 0 of a strided one, which means something only while that lane is active.
   llvm::Value* scalar(llvm::Value* original) const { return scalars_.lookup_or(original, original); }

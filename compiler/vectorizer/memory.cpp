@@ -17,6 +17,10 @@ using namespace llvm;
 
 namespace {
 
+constexpr uint64_t kPageBytes = 4096;
+
+using Addresses = SmallVector<Value*, 16>;
+
 class Access {
  public:
   Access(Lanes& lanes, Instruction& original)
@@ -41,35 +45,91 @@ class Access {
   }
 
   Parts load() {
-    const Parts parts = by_pattern([&](int64_t stride) { return load_strided(stride); }, [&] { return gather(); });
-    return type_->getScalarType() == element_ ? parts : reinterpret_parts(lanes_, parts, element_);
+    const Parts parts = by_pattern();
+    return is_packed() ? reinterpret_parts(lanes_, parts, element_) : parts;
   }
 
   void store(Value* value) {
-    Parts parts = lanes_.parts(value);
-    if (type_->getScalarType() != element_) parts = reinterpret_parts(lanes_, parts, type_);
-    by_pattern([&](int64_t stride) { return store_strided(parts, stride), Parts(); },
-               [&] { return scatter(parts, lane_addresses(lanes_, pointer_, original_)), Parts(); });
+    stored_ = lanes_.parts(value);
+    if (is_packed()) stored_ = reinterpret_parts(lanes_, stored_, type_);
+    by_pattern();
   }
 
  private:
-  Parts by_pattern(function_ref<Parts(int64_t)> strided, function_ref<Parts()> scattered) {
-    const AddressPattern pattern = find_pattern(lanes_.shapes, pointer_, lanes_.width);
-    const std::string kind = isa<LoadInst>(original_) ? "gather" : "scatter";
-    if (pattern.stride && pattern.guesses.empty()) {
-      if (!is_dense(*pattern.stride)) {
-        lanes_.remarks.add(original_,
-                           kind + ": neighbouring work-items are " + std::to_string(*pattern.stride) + " bytes apart");
-      }
-      return strided(*pattern.stride);
-    }
+  bool is_load() const { return isa<LoadInst>(original_); }
+  bool is_packed() const { return type_->getScalarType() != element_; }
+
+  // Each way to do the access gives the parts that it has loaded, or none for a store.
+  Parts by_pattern() {
+    AddressPattern pattern = find_pattern(lanes_.shapes, pointer_, lanes_.width);
+    const std::optional<Butterfly> butterfly = butterfly_of(lanes_.shapes, pattern);
+    if (butterfly && !lanes_.mask && count_ == 1 && pattern.stride == element_bytes_)
+      return swapped_if_aligned(*butterfly);
+
+    erase_if(pattern.guesses, [&](const Guess& guess) { return is_contained(lanes_.confirmed, guess); });
+    const bool is_certain = pattern.stride && pattern.guesses.empty();
     if (!pattern.stride || !is_dense(*pattern.stride)) {
-      lanes_.remarks.add(original_, kind + ": the address is not a constant step from one work-item to the next");
-      return scattered();
+      const std::string why = is_certain
+                                  ? "neighbouring work-items are " + std::to_string(*pattern.stride) + " bytes apart"
+                                  : "the address is not a constant step from one work-item to the next";
+      lanes_.remarks.add(original_, (is_load() ? "gather: " : "scatter: ") + why);
+      if (!is_certain) return scattered();
     }
-    return lanes_.if_else(
-        confirm_guesses(lanes_, pattern), [&] { return strided(*pattern.stride); }, scattered,
-        MDBuilder(ir_.getContext()).createLikelyBranchWeights());
+    if (is_certain) return strided(*pattern.stride);
+    return usually(
+        confirm_guesses(lanes_, pattern.guesses), [&] { return strided(*pattern.stride); },
+        [&] { return lanes_.mask || lanes_.guessed_wrong ? in_loop() : scattered(); });
+  }
+
+  Parts usually(Value* condition, function_ref<Parts()> then, function_ref<Parts()> otherwise) {
+    return lanes_.if_else(condition, then, otherwise, MDBuilder(ir_.getContext()).createLikelyBranchWeights());
+  }
+
+  Parts in_loop() {
+    Parts parts = run_in_loop(lanes_, original_);
+    if (is_load() && parts.empty()) return Parts(count_, PoisonValue::get(lanes_.vector_type(type_->getScalarType())));
+    return is_load() && is_packed() ? reinterpret_parts(lanes_, parts, type_) : parts;
+  }
+
+  Parts scattered() { return row_by_row(lane_addresses(lanes_, pointer_, original_)); }
+
+  Parts strided(int64_t stride) {
+    if (stride == 0) return at_one_address();
+    if (!is_dense(stride) || transposes_in_blocks(lanes_, type_)) return row_by_row(strided_addresses(stride));
+    const Range range = range_of(stride);
+    return is_load() ? load_range(range) : store_range(range);
+  }
+
+  Parts swapped_if_aligned(const Butterfly& butterfly) {
+    Value* first = lanes_.scalar(butterfly.id);
+    Value* is_aligned = ir_.CreateIsNull(ir_.CreateAnd(first, lanes_.width - 1));
+    return usually(is_aligned, [&] { return swapped(butterfly); }, [&] { return in_loop(); });
+  }
+
+  Parts swapped(const Butterfly& butterfly) {
+    Value* distance = lanes_.scalar(butterfly.distance);
+    const auto number = [&](uint64_t value) { return ConstantInt::get(distance->getType(), value); };
+    const unsigned run = std::min(lanes_.width, abi::register_lanes(lanes_.options.isa));
+    const auto swap = [&](Value* vector) {
+      for (unsigned bit = 1; bit < run; bit *= 2) {
+        SmallVector<int, 16> order;
+        for (unsigned lane = 0; lane < run; ++lane) order.push_back(static_cast<int>(lane ^ bit));
+        vector = ir_.CreateSelect(ir_.CreateIsNotNull(ir_.CreateAnd(distance, bit)),
+                                  ir_.CreateShuffleVector(vector, order), vector);
+      }
+      return vector;
+    };
+    Parts runs;
+    for (unsigned lane = 0; lane < lanes_.width; lane += run) {
+      Value* index = ir_.CreateXor(ir_.CreateAdd(lanes_.scalar(butterfly.id), number(lane)), distance);
+      Value* address = address_with(lanes_, pointer_, butterfly, ir_.CreateAnd(index, ir_.CreateNot(number(run - 1))));
+      if (is_load()) {
+        runs.push_back(swap(load_at(address, FixedVectorType::get(type_->getScalarType(), run))));
+      } else {
+        store_at(address, swap(ir_.CreateShuffleVector(stored_.front(), createSequentialMask(lane, run, 0))));
+      }
+    }
+    return runs.size() > 1 ? Parts{concatenateVectors(ir_, runs)} : runs;
   }
 
   // Whether it is cheaper to touch the whole range than each lane's share.
@@ -77,7 +137,7 @@ class Access {
     if (stride % element_bytes_ != 0) return false;
     const int64_t step = std::abs(stride / element_bytes_);
     if (step == 0 || step == count_) return true;
-    return step > count_ && step <= kMaxElementsPerLane * count_ && (isa<LoadInst>(original_) || is_scratch());
+    return step > count_ && step <= kMaxElementsPerLane * count_ && (is_load() || is_scratch());
   }
 
   // No other thread sees such memory, and it has margins, so inactive lanes may read it and write it back.
@@ -125,87 +185,88 @@ class Access {
                                    memory_order(range, own_lane, static_cast<int>(lanes_.width)));
   }
 
-  bool moves_range(int64_t stride) const {
-    if (!is_dense(stride) || transposes_in_blocks(lanes_, type_)) return false;
-    if (is_scratch()) return std::abs(stride) * lanes_.width <= static_cast<int64_t>(abi::kScratchMargin);
-    const bool has_masked_moves =
-        lanes_.options.isa == abi::Isa::avx512 || (lanes_.options.isa >= abi::Isa::avx && element_bytes_ >= 4);
-    return !lanes_.mask || has_masked_moves;
+  uint64_t bytes_of(const Range& range) const { return original_.getDataLayout().getTypeStoreSize(range.type); }
+  bool has_margins(const Range& range) const { return is_scratch() && bytes_of(range) <= abi::kScratchMargin; }
+
+  bool has_masked_moves() const {
+    return lanes_.options.isa == abi::Isa::avx512 || (lanes_.options.isa >= abi::Isa::avx && element_bytes_ >= 4);
   }
 
-  SmallVector<Value*, 16> strided_addresses(int64_t stride) {
-    if (lanes_.mask) return lane_addresses(lanes_, pointer_, original_);
-    Value* first = first_address(lanes_, pointer_, stride);
-    SmallVector<Value*, 16> addresses;
-    for (unsigned lane = 0; lane < lanes_.width; ++lane)
-      addresses.push_back(ir_.CreatePtrAdd(first, ir_.getInt64(lane * stride)));
-    return addresses;
-  }
-
-  Parts load_strided(int64_t stride) {
-    if (stride == 0) {
-      Parts parts = lanes_.take_apart(load_at(first_address(lanes_, pointer_, 0), type_));
-      for (Value*& part : parts) part = lanes_.splat(part);
+  Parts load_range(const Range& range) {
+    const auto parts_of = [&](Value* all) {
+      Parts parts;
+      for (int64_t component = 0; component < count_; ++component) {
+        SmallVector<int, 16> order;
+        for (unsigned lane = 0; lane < lanes_.width; ++lane) order.push_back(range.position(lane, component));
+        parts.push_back(ir_.CreateShuffleVector(all, order));
+      }
       return parts;
+    };
+    const auto whole = [&] { return parts_of(load_at(range.start, range.type)); };
+    if (!lanes_.mask || has_margins(range)) return whole();
+    if (has_masked_moves()) {
+      return parts_of(annotate(ir_.CreateMaskedLoad(range.type, range.start, alignment(), range_mask(range))));
     }
-    if (!moves_range(stride)) return load_rows(strided_addresses(stride));
-
-    const Range range = range_of(stride);
-    Value* all = lanes_.mask && !is_scratch()
-                     ? annotate(ir_.CreateMaskedLoad(range.type, range.start, alignment(), range_mask(range)))
-                     : load_at(range.start, range.type);
-    Parts parts;
-    for (int64_t component = 0; component < count_; ++component) {
-      SmallVector<int, 16> order;
-      for (unsigned lane = 0; lane < lanes_.width; ++lane) order.push_back(range.position(lane, component));
-      parts.push_back(ir_.CreateShuffleVector(all, order));
-    }
-    return parts;
+    // An active lane shows that its page can be read.
+    Value* in_page = ir_.CreateAnd(ir_.CreatePtrToInt(range.start, ir_.getInt64Ty()), kPageBytes - 1);
+    Value* fits = ir_.CreateICmpULE(ir_.CreateAdd(in_page, ir_.getInt64(bytes_of(range))), ir_.getInt64(kPageBytes));
+    return usually(fits, whole, [&] { return in_loop(); });
   }
 
-  void store_strided(const Parts& parts, int64_t stride) {
-    if (stride == 0) {
-      Value* last = lanes_.last_active();
-      Parts scalars;
-      for (Value* part : parts) scalars.push_back(ir_.CreateExtractElement(part, last));
-      store_at(first_address(lanes_, pointer_, 0), lanes_.put_together(type_, scalars));
-      return;
-    }
-    if (!moves_range(stride)) {
-      scatter(parts, strided_addresses(stride));
-      return;
-    }
-    const Range range = range_of(stride);
+  Parts store_range(const Range& range) {
+    const bool is_whole = !lanes_.mask && std::abs(range.step) == count_;
+    if (!is_whole && !has_margins(range) && !has_masked_moves()) return in_loop();
     const auto in_parts = [&](unsigned lane, int64_t component) { return component * lanes_.width + lane; };
-    Value* all = ir_.CreateShuffleVector(count_ == 1 ? parts.front() : concatenateVectors(ir_, parts),
+    Value* all = ir_.CreateShuffleVector(count_ == 1 ? stored_.front() : concatenateVectors(ir_, stored_),
                                          memory_order(range, in_parts, PoisonMaskElem));
-    if (!lanes_.mask && std::abs(range.step) == count_) {
+    if (is_whole) {
       store_at(range.start, all);
-    } else if (is_scratch()) {
+    } else if (has_margins(range)) {
       store_at(range.start, ir_.CreateSelect(range_mask(range), all, load_at(range.start, range.type)));
     } else {
       annotate(ir_.CreateMaskedStore(all, range.start, alignment(), range_mask(range)));
     }
+    return {};
   }
 
-  Parts gather() { return load_rows(lane_addresses(lanes_, pointer_, original_)); }
-
-  Parts load_rows(ArrayRef<Value*> addresses) {
-    SmallVector<Value*, 16> rows;
-    for (Value* address : addresses) rows.push_back(load_at(address, type_));
-    return rows_to_parts(lanes_, rows);
+  // Of the lanes that store there, the last wins.
+  Parts at_one_address() {
+    Value* address = first_address(lanes_, pointer_, 0);
+    Parts parts;
+    if (is_load()) {
+      for (Value* scalar : lanes_.take_apart(load_at(address, type_))) parts.push_back(lanes_.splat(scalar));
+      return parts;
+    }
+    for (Value* part : stored_) parts.push_back(ir_.CreateExtractElement(part, lanes_.last_active()));
+    store_at(address, lanes_.put_together(type_, parts));
+    return {};
   }
 
-  void scatter(const Parts& parts, SmallVector<Value*, 16> addresses) {
+  Addresses strided_addresses(int64_t stride) {
+    if (lanes_.mask) return lane_addresses(lanes_, pointer_, original_);
+    Value* first = first_address(lanes_, pointer_, stride);
+    Addresses addresses;
+    for (unsigned lane = 0; lane < lanes_.width; ++lane) {
+      addresses.push_back(ir_.CreatePtrAdd(first, ir_.getInt64(lane * stride)));
+    }
+    return addresses;
+  }
+
+  Parts row_by_row(Addresses addresses) {
+    if (is_load()) {
+      for (Value*& row : addresses) row = load_at(row, type_);
+      return rows_to_parts(lanes_, addresses);
+    }
     if (lanes_.mask) {
-      AllocaInst* dummy = lanes_.new_variable(type_);
-      Value* unused = ir_.CreateAddrSpaceCast(dummy, pointer_->getType());
+      Value* dummy = ir_.CreateAddrSpaceCast(lanes_.new_variable(type_), pointer_->getType());
       Value* active = ir_.CreateZExt(lanes_.bits(lanes_.mask), ir_.getInt64Ty());
       for (auto [lane, address] : enumerate(addresses)) {
-        address = ir_.CreateSelect(ir_.CreateIsNotNull(ir_.CreateAnd(active, uint64_t{1} << lane)), address, unused);
+        address = ir_.CreateSelect(ir_.CreateIsNotNull(ir_.CreateAnd(active, uint64_t{1} << lane)), address, dummy);
       }
     }
-    for (const auto [address, row] : zip_equal(addresses, parts_to_rows(lanes_, parts, type_))) store_at(address, row);
+    for (const auto [address, row] : zip_equal(addresses, parts_to_rows(lanes_, stored_, type_)))
+      store_at(address, row);
+    return {};
   }
 
   Align alignment() const { return commonAlignment(getLoadStoreAlignment(&original_), element_bytes_); }
@@ -231,6 +292,7 @@ class Access {
   Type* element_;  // Of the original's type.
   int64_t count_ = 0;
   int64_t element_bytes_ = 0;
+  Parts stored_;
 };
 
 }  // namespace

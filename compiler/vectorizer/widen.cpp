@@ -8,9 +8,11 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ProfDataUtils.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/variant.h"
+#include "compiler/vectorizer/guesses.h"
 #include "compiler/vectorizer/instructions.h"
 
 namespace weft::compiler {
@@ -35,8 +37,9 @@ bool is_rare(const BasicBlock& block) {
 
 class Linearizer {
  public:
-  explicit Linearizer(Lanes& lanes)
+  Linearizer(Lanes& lanes, const BlockGuesses& guesses)
       : lanes_(lanes),
+        guesses_(guesses),
         ir_(lanes.ir),
         shapes_(lanes.shapes),
         tree_(shapes_.tree()),
@@ -53,6 +56,11 @@ class Linearizer {
   struct PhiVariables {
     AllocaInst* scalar = nullptr;
     SmallVector<AllocaInst*, 1> parts;
+  };
+
+  struct LoopBlocks {
+    BasicBlock* head;
+    BasicBlock* done;
   };
 
   AllocaInst* new_variable(Type* type) { return variables_.emplace_back(lanes_.new_variable(type)); }
@@ -132,10 +140,12 @@ class Linearizer {
 
   void enter(const ControlNode& node, Value* mask) {
     for (const ControlNode* child : node.children) forget_arrivals(*child);
-    if (node.is_loop()) {
-      emit_loop(*node.body, mask);
-    } else {
+    if (!node.is_loop()) {
       emit_block(node, mask);
+    } else if (shapes_.loop_diverges(node.block)) {
+      emit_divergent_loop(*node.body, mask);
+    } else {
+      emit_uniform_loop(*node.body, mask);
     }
     for (const ControlNode* child : node.children) {
       if (!is_arm_of_uniform_branch(*child)) enter_if_reached(*child, mask);
@@ -161,6 +171,7 @@ class Linearizer {
     ir_.SetCurrentDebugLocation(branch->getDebugLoc());
     if (branch->isUnconditional()) {
       take_edge(block, branch->getSuccessor(0), nullptr);
+      jump_if_together(block, branch->getSuccessor(0));
     } else if (shapes_.branch_diverges(block)) {
       lanes_.remarks.add(*branch, "divergent branch: its condition differs between work-items");
       Value* condition = lanes_.vector(branch->getCondition());
@@ -171,6 +182,7 @@ class Linearizer {
         const ControlNode& target = tree_.target(branch->getSuccessor(index));
         lanes_.mask = mask;
         take_edge(block, target.block, nullptr);
+        jump_if_together(block, target.block);
         if (target.parent == &node && is_arm_of_uniform_branch(target)) enter(target, mask);
       };
       only_if(
@@ -181,7 +193,7 @@ class Linearizer {
 
   void enter_if_reached(const ControlNode& node, Value* parent_mask) {
     if (node.always_reached) {
-      enter(node, parent_mask);
+      enter_with_guesses(node, parent_mask);
       return;
     }
     Value* arrived = read(arrivals(node));
@@ -200,7 +212,51 @@ class Linearizer {
     }
   }
 
-  void emit_loop(const ControlNode& body, Value* mask) {
+  void enter_with_guesses(const ControlNode& node, Value* mask) {
+    const auto guesses = guesses_.find(node.block);
+    if (guesses == guesses_.end() || mask || lanes_.guessed_wrong || !afford_unmasked_copy(node)) {
+      enter(node, mask);
+      return;
+    }
+    lanes_.mask = nullptr;
+    const auto confirmed = [&] {
+      const SaveAndRestore outer(lanes_.confirmed);
+      lanes_.confirmed.append(guesses->second);
+      enter(node, nullptr);
+    };
+    const auto doubted = [&] {
+      const SaveAndRestore outer(lanes_.guessed_wrong, true);
+      enter(node, nullptr);
+    };
+    only_if(confirm_guesses(lanes_, guesses->second), confirmed, doubted,
+            MDBuilder(ir_.getContext()).createLikelyBranchWeights());
+  }
+
+  void emit_uniform_loop(const ControlNode& body, Value* mask) {
+    const LoopBlocks blocks = {lanes_.new_block("loop"), lanes_.new_block("loop.done")};
+    uniform_loops_[body.block] = blocks;
+    ir_.CreateBr(blocks.head);
+    ir_.SetInsertPoint(blocks.head);
+    enter(body, mask);
+    ir_.CreateUnreachable();
+    ir_.SetInsertPoint(blocks.done);
+  }
+
+  // All lanes of a uniform loop go back or leave together, so nothing else in its body is waiting to run.
+  void jump_if_together(const BasicBlock* from, const BasicBlock* to) {
+    BasicBlock* target = nullptr;
+    const Loop* loop = tree_.loops()[from];
+    for (; loop && !shapes_.loop_diverges(loop->getHeader()); loop = loop->getParentLoop()) {
+      if (loop->getHeader() == to) target = uniform_loops_[to].head;
+      if (loop->contains(to)) break;
+      target = uniform_loops_[loop->getHeader()].done;
+    }
+    if (!target) return;
+    ir_.CreateBr(target);
+    ir_.SetInsertPoint(lanes_.new_block("dead"));
+  }
+
+  void emit_divergent_loop(const ControlNode& body, Value* mask) {
     const auto repeat = [&](function_ref<Value*()> iteration) {
       BasicBlock* head = lanes_.new_block("loop");
       ir_.CreateBr(head);
@@ -211,10 +267,7 @@ class Linearizer {
       ir_.SetInsertPoint(after);
     };
     AllocaInst* looping = arrivals(body);
-    if (!shapes_.loop_diverges(body.block)) {
-      repeat([&] { return enter(body, mask), read(looping); });
-      return;
-    }
+
     const auto masked = [&] { repeat([&] { return enter(body, read(looping)), lanes_.any(read(looping)); }); };
     if (!mask && afford_unmasked_copy(body)) {
       repeat([&] { return enter(body, nullptr), lanes_.all(read(looping)); });
@@ -256,6 +309,7 @@ class Linearizer {
   }
 
   Lanes& lanes_;
+  const BlockGuesses& guesses_;
   IRBuilderBase& ir_;
   const Shapes& shapes_;
   const ControlTree& tree_;
@@ -264,11 +318,14 @@ class Linearizer {
   DenseMap<const PHINode*, PhiVariables> phis_;
   DenseMap<const ControlNode*, AllocaInst*> arrivals_;
   DenseMap<const ControlNode*, bool> touches_memory_;
+  DenseMap<const BasicBlock*, LoopBlocks> uniform_loops_;
 };
 
 }  // namespace
 
-Function* widen(Function& function, const Shapes& shapes, const WidenOptions& options, Remarks& remarks) {
+Function* widen(Function& function, const ShapeQuestion& question, const WidenOptions& options, Remarks& remarks) {
+  const BlockGuesses guesses = hoist_guesses(function, question, options.width);
+  const Shapes shapes(function, question);
   Function* wide = Function::Create(function.getFunctionType(), function.getLinkage(), function.getName() + ".wide",
                                     function.getParent());
   Lanes lanes(*wide, shapes, options, remarks);
@@ -279,7 +336,7 @@ Function* widen(Function& function, const Shapes& shapes, const WidenOptions& op
       lanes.define(&original, {lanes.sequence(&argument, stride)});
     }
   }
-  Linearizer(lanes).run();
+  Linearizer(lanes, guesses).run();
   return wide;
 }
 

@@ -5,7 +5,8 @@
 //
 // The new function has the same parameters. For a strided one, it takes the value of lane 0.
 //
-// Needs: a void function with no barrier, alloca or varying parameter; shapes.  Leaves: only uniform branches.
+// Needs: a void function with no barrier, alloca or varying parameter; what Shapes needs.
+// Leaves: only uniform branches.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -15,7 +16,7 @@
 namespace weft::compiler {
 
 class Remarks;
-class Shapes;
+struct ShapeQuestion;
 
 struct WidenOptions {
   unsigned width = 1;
@@ -24,6 +25,7 @@ struct WidenOptions {
   const llvm::Argument* item_memory = nullptr;
 };
 
-llvm::Function* widen(llvm::Function& function, const Shapes& shapes, const WidenOptions& options, Remarks& remarks);
+llvm::Function* widen(llvm::Function& function, const ShapeQuestion& question, const WidenOptions& options,
+                      Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -14,3 +14,5 @@ add_executable(
 target_link_libraries(compiler_tests PRIVATE weft_compiler_core GTest::gmock GTest::gtest_main)
 target_compile_definitions(compiler_tests PRIVATE WEFT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/program")
 add_test(NAME compiler_tests COMMAND compiler_tests)
+
+add_subdirectory(ir)

@@ -114,6 +114,7 @@ Error show_program(const Options& options, LLVMContext& context) {
   if (!build_options) return build_options.takeError();
   const Translation translation = translate_source(context, (*source)->getBuffer(), *build_options);
   if (!translation.module) return createStringError(translation.log);
+  context.setDiscardValueNames(false);
   Expected<ExecutableInfo> program = finish_executable(*translation.module);
   if (!program) return program.takeError();
   for (const KernelInfo& kernel : program->kernels) {

@@ -63,7 +63,7 @@ Error run_single_pass(StringRef name, Module& module, const Variant& variant) {
   if (name == "widen") {
     for (Function* function : functions) {
       Remarks remarks;
-      widen(*function, Shapes(*function, question_for(*function, variant)), {variant.width, variant.isa}, remarks);
+      widen(*function, question_for(*function, variant), {variant.width, variant.isa}, remarks);
       function->eraseFromParent();
     }
   } else if (name == "contraction") {

@@ -1,0 +1,12 @@
+// RUN: CHECK --after=simplify
+
+// CHECK-LABEL: define {{.*}} @item
+// CHECK-NOT: alloca
+// CHECK-NOT: phi
+// CHECK: ret void
+kernel void a_schedule_of_words_becomes_registers(global uint* a) {
+  uint w[48];
+  for (int i = 0; i < 8; ++i) w[i] = a[8 * get_global_id(0) + i];
+  for (int i = 8; i < 48; ++i) w[i] = w[i - 8] + (w[i - 3] >> 3 ^ w[i - 1] << 7) + w[i - 5] * w[i - 2];
+  a[8 * get_global_id(0)] = w[47];
+}

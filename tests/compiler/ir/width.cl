@@ -1,0 +1,23 @@
+// RUN: CHECK --remarks --row-multiple=64
+
+// CHECK: one_long_chain: width 32 (several registers)
+kernel void one_long_chain(global float* a, int n) {
+  float x = a[get_global_id(0)];
+  for (int i = 0; i < n; ++i) x = x * x + 0.25f;
+  a[get_global_id(0)] = x;
+}
+
+// CHECK: chases_pointers: width 1 (too much would be done one lane at a time)
+kernel void chases_pointers(global int* out, global const int* next) {
+  int at = get_global_id(0);
+  while (next[at] >= 0) at = next[next[at]];
+  out[get_global_id(0)] = at;
+}
+
+// CHECK: takes_a_lock: width 1 (a loop may wait for another work-item)
+kernel void takes_a_lock(volatile global int* lock, global int* total) {
+  while (atomic_xchg(lock, 1)) {
+  }
+  ++*total;
+  atomic_xchg(lock, 0);
+}
