@@ -17,6 +17,7 @@ struct BuildOptions {
   bool strict_aliasing = false;
   bool relaxed_math = false;
   bool flush_denormals = false;
+  bool is_whole_program = false;  // No other module will be linked with it.
 };
 
 struct LinkOptions {

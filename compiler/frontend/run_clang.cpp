@@ -14,6 +14,8 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <tuple>
+
 #include "abi/capabilities.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/limits.h"
@@ -26,16 +28,38 @@ void report_error(clang::DiagnosticsEngine& diagnostics, const clang::Decl& plac
       << message.str();
 }
 
-// Sees each declaration before the code generator does.
-class DeclarationAdjuster final : public clang::ASTConsumer {
+// Keeps functions from the IR generator until the source is parsed, when changing them can cause no warning.
+class FunctionAdjuster final : public clang::MultiplexConsumer {
  public:
+  FunctionAdjuster(std::unique_ptr<clang::ASTConsumer> generator, bool is_whole_program)
+      : MultiplexConsumer(std::move(generator)), is_whole_program_(is_whole_program) {}
+
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl* declaration : group)
-      if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) adjust(*function);
+    auto* function = group.isSingleDecl() ? llvm::dyn_cast<clang::FunctionDecl>(group.getSingleDecl()) : nullptr;
+    if (!function || !function->doesThisDeclarationHaveABody()) return MultiplexConsumer::HandleTopLevelDecl(group);
+    functions_.push_back(function);
     return true;
   }
 
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    for (clang::FunctionDecl* function : functions_) {
+      adjust(*function);
+      if (is_whole_program_ && !function->hasAttr<clang::DeviceKernelAttr>()) make_internal(*function);
+    }
+    for (clang::FunctionDecl* function : functions_)
+      MultiplexConsumer::HandleTopLevelDecl(clang::DeclGroupRef(function));
+    MultiplexConsumer::HandleTranslationUnit(context);
+  }
+
  private:
+  // Clang generates an internal function only if it is used, and programs include large libraries.
+  static void make_internal(clang::FunctionDecl& function) {
+    for (clang::FunctionDecl* declaration : function.redecls()) {
+      declaration->addAttr(clang::InternalLinkageAttr::CreateImplicit(function.getASTContext()));
+      declaration->invalidateCachedLinkage();
+    }
+  }
+
   static void adjust(clang::FunctionDecl& function) {
     // For an `inline` function of either kind, Clang would leave the definition to another file.
     if (function.isInlined()) function.dropAttr<clang::NoInlineAttr>();
@@ -49,6 +73,9 @@ class DeclarationAdjuster final : public clang::ASTConsumer {
         report_error(diagnostics, *variable, "this initialiser is not supported; assign the elements one by one");
     }
   }
+
+  bool is_whole_program_;
+  std::vector<clang::FunctionDecl*> functions_;
 };
 
 class PreprocessorWatcher final : public clang::PPCallbacks {
@@ -84,7 +111,8 @@ class PreprocessorWatcher final : public clang::PPCallbacks {
 // Drives Clang's IR generator directly. EmitLLVMOnlyAction would also set up a back end and verify the module.
 class TranslateAction final : public clang::ASTFrontendAction {
  public:
-  TranslateAction(llvm::LLVMContext& context, Translation& result) : context_(context), result_(result) {}
+  TranslateAction(llvm::LLVMContext& context, bool is_whole_program, Translation& result)
+      : context_(context), is_whole_program_(is_whole_program), result_(result) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
@@ -101,10 +129,7 @@ class TranslateAction final : public clang::ASTFrontendAction {
         compiler.getDiagnostics(), kSourceName, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
         compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context_));
     generator_ = generator.get();
-    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<DeclarationAdjuster>());
-    consumers.push_back(std::move(generator));
-    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+    return std::make_unique<FunctionAdjuster>(std::move(generator), is_whole_program_);
   }
 
   void EndSourceFileAction() override { result_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule()); }
@@ -127,6 +152,7 @@ class TranslateAction final : public clang::ASTFrontendAction {
   }
 
   llvm::LLVMContext& context_;
+  bool is_whole_program_;
   Translation& result_;
   clang::CodeGenerator* generator_ = nullptr;
 };
@@ -155,7 +181,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(llvm::StringRef
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(make_recording_disk(included_files));
   files->pushOverlay(memory);
   // An overlay takes the disk's working folder. Relative paths are to reach only the disk, wherever the process is.
-  memory->setCurrentWorkingDirectory("/<nowhere>");
+  std::ignore = memory->setCurrentWorkingDirectory("/<nowhere>");
   return files;
 }
 
@@ -191,7 +217,7 @@ Translation run_clang(llvm::LLVMContext& context, llvm::StringRef source, const 
 
   compiler.setVirtualFileSystem(make_file_system(source, headers, result.included_files));
   compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
-  TranslateAction action(context, result);
+  TranslateAction action(context, options.is_whole_program, result);
   run(compiler, action);
   if (compiler.getDiagnostics().hasErrorOccurred()) result.module.reset();
   return result;

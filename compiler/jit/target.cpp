@@ -13,10 +13,10 @@ namespace {
 
 // What each instruction set adds to the one before it.
 constexpr std::array<llvm::StringLiteral, abi::kIsaNames.size()> kFeatures = {
-    "+64bit,+x87,+cmov,+cx8,+sse4.1",
-    ",+avx,+popcnt",
-    ",+avx2,+fma,+f16c,+bmi,+bmi2",
-    ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,-prefer-256-bit",
+    "64bit x87 cmov cx8 sse sse2 sse3 ssse3 sse4.1",
+    "sse4.2 popcnt avx",
+    "avx2 fma f16c bmi bmi2",
+    "avx512f avx512vl avx512bw avx512dq avx512cd",
 };
 
 const llvm::Target& x86_target() {
@@ -31,14 +31,18 @@ const llvm::Target& x86_target() {
   return *kTarget;
 }
 
-// Naming a CPU brings its instructions along with its tuning, so those are turned off first.
+// Naming a CPU brings its instructions along with its tuning, so those that `isa` lacks are turned off.
 std::string feature_list(abi::Isa isa, llvm::StringRef cpu) {
-  llvm::SmallVector<llvm::StringRef> implied;
-  llvm::X86::getFeaturesForCPU(cpu, implied);
+  llvm::SmallVector<llvm::StringRef> of_isa;
+  for (size_t level = 0; level <= static_cast<size_t>(isa); ++level) kFeatures[level].split(of_isa, ' ');
+  llvm::SmallVector<llvm::StringRef> of_cpu;
+  llvm::X86::getFeaturesForCPU(cpu, of_cpu);
+
   std::string features;
-  for (const llvm::StringRef feature : implied) features += "-" + feature.str() + ",";
-  for (size_t level = 0; level <= static_cast<size_t>(isa); ++level) features += kFeatures[level];
-  return features;
+  for (const llvm::StringRef feature : of_cpu)
+    if (!llvm::is_contained(of_isa, feature)) features += "-" + feature.str() + ",";
+  for (const llvm::StringRef feature : of_isa) features += "+" + feature.str() + ",";
+  return features + "-prefer-256-bit";
 }
 
 }  // namespace

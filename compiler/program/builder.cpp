@@ -120,6 +120,7 @@ BuildResult ProgramBuilder::from_source(ProgramType type, const std::string& sou
                                         std::span<const EmbeddedHeader> headers) {
   auto parsed = parse_build_options(options);
   if (!parsed) return refusal(BuildStatus::invalid_options, parsed.takeError());
+  parsed->is_whole_program = type == ProgramType::executable;
 
   return run_build(settings_, [&](Output& output) {
     FieldWriter key;

@@ -60,6 +60,20 @@ TEST_F(Source, PlainInlineFunctionsLink) {
               ElementsAre(3));
 }
 
+TEST_F(Source, FunctionsMayBeDeclaredBeforeAndAfterTheirUse) {
+  const BuildResult result = compiler_.build(R"(
+    #define OVERLOAD __attribute__((overloadable))
+    int early(void) { return 100; }
+    extern int late(void); int OVERLOAD f(int); int OVERLOAD f(float);
+    inline int both(void) { return early() + late(); }
+    kernel void k(global int* v) { *v = both() + f(1) + f(1.0f); }
+    int late(void) { return 1000; } int OVERLOAD f(int x) { return 1; } int OVERLOAD f(float x) { return 10; }
+    int late(void);)",
+                                             "-pedantic");
+  EXPECT_EQ(result.log, "");
+  EXPECT_THAT(run(program_of(result)), ElementsAre(1111));
+}
+
 TEST_F(Source, AKernelCanCallAnother) {
   EXPECT_THAT(run(kernel_with("add(v); add(v);", "kernel void add(global int* v) { *v += 4; }")), ElementsAre(8));
 }
