@@ -112,9 +112,9 @@ TEST(Settings, ThreadsAndInstructionSetAreCapped) {
 
 TEST(Settings, TheWidthIsForcedAndLogged) {
   expect_in_new_process({{"WEFT_LOG", "errors,vectorizer"}, {"WEFT_WIDTH", "2"}}, runs_a_kernel,
-                        "kernel k: .*, width 2\n");
+                        "weft: kernel k .*, width 2[,)]");
   expect_in_new_process({{"WEFT_LOG", "vectorizer"}, {"WEFT_VECTORIZE", "0"}}, runs_a_kernel,
-                        "kernel k: .*, width 1\n");
+                        "weft: kernel k .*, width 1[,)]");
 }
 
 TEST(Settings, ErrorsArePrintedOnlyOnRequest) {
