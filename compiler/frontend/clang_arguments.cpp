@@ -91,23 +91,18 @@ constexpr auto kFixedArguments = std::to_array<const char*>({
     "-Wno-unknown-warning-option",
 });
 
-// Clang declares the functions of these extensions only from OpenCL C 2.0 on.
-bool needs_version_two(std::string_view extension) {
-  return extension.starts_with("cl_khr_subgroup_") || extension == "cl_khr_extended_bit_ops" ||
-         extension == "cl_khr_integer_dot_product";
-}
-
 // Clang defines macros only for the names that it knows, and for some only in later versions of the language.
 void add_capabilities(const BuildOptions& options, std::vector<std::string>& arguments) {
   std::string supported = "-cl-ext=-all";
   for (const abi::Capability& extension : abi::kExtensions) {
-    if (options.language.starts_with("CL1.") && needs_version_two(extension.name)) continue;
     supported.append(",+").append(extension.name);
     arguments.push_back(std::string("-D").append(extension.name));
   }
   for (const abi::Capability& feature : abi::kLanguageFeatures) {
     supported.append(",+").append(feature.name);
-    if (options.language == "CL3.0") arguments.push_back(std::string("-D").append(feature.name));
+    const bool is_part_of_extension = feature.name.starts_with("__opencl_c_integer_dot_product");
+    if (options.language == "CL3.0" || is_part_of_extension)
+      arguments.push_back(std::string("-D").append(feature.name));
   }
   arguments.push_back(supported);
   if (options.language >= "CL2.0")

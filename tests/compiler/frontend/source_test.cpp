@@ -28,12 +28,26 @@ TEST_F(Source, SeesAndCanEnableExactlyTheDevicesExtensions) {
       "#if defined cl_amd_media_ops || !defined cl_khr_fp64 || __OPENCL_VERSION__ != 300\n#error\n#endif\n";
   for (const abi::Capability& extension : abi::kExtensions) {
     const std::string name(extension.name);
-    source += "#if __OPENCL_C_VERSION__ >= 200 && !defined " + name + "\n#error\n#endif\n";
+    source += "#ifndef " + name + "\n#error\n#endif\n";
     source += "#pragma OPENCL EXTENSION " + name + " : enable\n";
   }
   for (const char* version : {"", "-cl-std=CL1.1", "-cl-std=CL2.0", "-cl-std=CL3.0"})
     EXPECT_EQ(compiler_.build(source, version).log, "") << version;
   EXPECT_THAT(compiler_.build(source + "#pragma OPENCL EXTENSION cl_none : enable\n", "").log, HasSubstr("cl_none"));
+}
+
+TEST_F(Source, HasTheExtensionsFunctionsInEveryVersion) {
+  const std::string source = kernel_with(R"(
+    v[0] = bitfield_extract_unsigned(v[0], 4, 4);
+    v[1] = dot((uchar4)v[1], (uchar4)2) + dot_4x8packed_uu_uint(v[1], 1);
+    v[2] = sub_group_shuffle(v[2], 0) + sub_group_ballot(1).x;)");
+  for (const char* version : {"", "-cl-std=CL1.1", "-cl-std=CL2.0", "-cl-std=CL3.0"})
+    EXPECT_THAT(run(source, {0x5a, 3, 7}, version), ElementsAre(5, 27, 8)) << version;
+}
+
+TEST_F(Source, MayDefineAFunctionThatAnExtensionAlsoHas) {
+  EXPECT_THAT(run(kernel_with("*v = bit_reverse((uint)*v);", "uint bit_reverse(uint x) { return x + 1; }"), {1}),
+              ElementsAre(2));
 }
 
 TEST_F(Source, KnowsTheLargestVariableFromVersion2) {
