@@ -3,6 +3,7 @@ add_library(
   weft_passes STATIC
   pipeline.cpp
   passes/alias_scopes.cpp
+  passes/alignment.cpp
   passes/barrier_regions.cpp
   passes/contraction.cpp
   passes/crossings.cpp
@@ -11,8 +12,10 @@ add_library(
   passes/idle_rows.cpp
   passes/inline_calls.cpp
   passes/item_function.cpp
+  passes/item_loops.cpp
   passes/llvm_passes.cpp
   passes/local_memory.cpp
+  passes/meeting_points.cpp
   passes/outward_loops.cpp
   passes/private_atomics.cpp
   passes/private_memory.cpp

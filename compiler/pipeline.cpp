@@ -9,6 +9,7 @@
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
 #include "compiler/passes/alias_scopes.h"
+#include "compiler/passes/alignment.h"
 #include "compiler/passes/barrier_regions.h"
 #include "compiler/passes/contraction.h"
 #include "compiler/passes/entry.h"
@@ -44,6 +45,7 @@ constexpr StringLiteral kSimplify =
     "instcombine<no-verify-fixpoint>,aggressive-instcombine,adce,simplifycfg";
 
 constexpr StringLiteral kSplitVectors = "scalarizer,early-cse,instcombine<no-verify-fixpoint>";
+constexpr StringLiteral kCombine = "early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kTidyRegion = "early-cse,adce,simplifycfg";
 
 constexpr StringLiteral kTidyWideRegion = "early-cse,adce,simplifycfg,jump-threading";
@@ -75,16 +77,18 @@ class Pipeline {
     done("item-function");
     for (Function& function : module_) optimise(function, kSimplify);
     answer_space_queries(item);
+    for_each(module_, relax_buffer_alignment);
     done("simplify");
 
     llvm_passes_.make_structured(item);
     choice_ = choose_width(item, kernel_, variant_);
     if (choice_.order_is_free) move_loops_outward(item, variant_, remarks_);
     MemoryArea local_memory = place_local_arrays(item);
-    const auto counters = privatise_counters(item, kernel_, variant_, local_memory);
+    const auto counters = privatise_counters(item, kernel_, variant_, local_memory, remarks_);
     MemoryArea item_memory;
     place_private_variables(item, choice_.width, item_memory);
-    if (choice_.width > 1) optimise(item, kSplitVectors);
+    // Sub-group functions work on vectors that hold all lanes, which are best left whole.
+    if (choice_.width > 1) optimise(item, kernel_.sub_group_size == 0 ? kSplitVectors : kCombine);
     done("memory");
 
     Regions regions = split_at_barriers(item, variant_, choice_.width, item_memory, llvm_passes_);
@@ -121,7 +125,7 @@ class Pipeline {
     Function& function = *region.function;
     optimise(function, kTidyRegion);
     llvm_passes_.make_structured(function);
-    if (optimises_ && regions.items_stay_together) note_idle_rows(region, variant_);
+    if (optimises_ && regions.items_stay_together) note_idle_rows(region, variant_, remarks_);
     add_alias_scopes(function, kernel_, variant_);
   }
 
@@ -140,12 +144,14 @@ class Pipeline {
     freedoms_.scalar = choice_.scalar_may_win;
     for (StoreInst* store : find_streamable_stores(regions)) {
       freedoms_.streams_output = true;
-      if (variant_.streams_output) stream(*store, variant_.isa);
+      if (!variant_.streams_output) continue;
+      remarks_.add(*store, "stores bypass the caches");
+      stream(*store, variant_.isa);
     }
     for (Region& region : regions.all) {
       if (variant_.lane_axis == LaneAxis::linear || region.may_idle || !suits_row_blocks(*region.function)) continue;
       freedoms_.rows = true;
-      if (variant_.rows > 1) region.row_block = make_row_block(*region.function, variant_.rows);
+      if (variant_.rows > 1) region.row_block = make_row_block(*region.function, variant_.rows, remarks_);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "compiler/jit/target.h"
 
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -25,6 +26,8 @@ const llvm::Target& x86_target() {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    // Below this many blocks, CodeGenPrepare starts again after each change, which takes quadratic time.
+    llvm::cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", "0");
     std::string error;
     return llvm::TargetRegistry::lookupTarget(llvm::Triple(kTargetTriple), error);
   }();

@@ -5,7 +5,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/passes/counting.h"
 #include "compiler/passes/item_function.h"
+#include "compiler/passes/item_loops.h"
 
 namespace weft::compiler {
 
@@ -13,13 +15,13 @@ using namespace llvm;
 
 namespace {
 
+constexpr size_t kMaxInlinedRegions = 24;
+
 enum EntryParameter : unsigned { kLaunchPointer, kLocalArgumentMemory, kScratch, kFirstGroup, kEndGroup };
 
 uint64_t item_memory_start(const EntryPlan& plan) {
   return alignTo(plan.local_memory.bytes(), plan.item_memory.alignment());
 }
-
-bool keeps_items(const EntryPlan& plan) { return plan.regions.all.size() > 1; }
 
 class EntryBuilder {
  public:
@@ -45,6 +47,7 @@ class EntryBuilder {
     }
     if (plan_.variant.streams_output) ir_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
     ir_.CreateRetVoid();
+    if (region_calls_.size() > kMaxInlinedRegions) return;
     for (CallInst* call : region_calls_) {
       InlineFunctionInfo unused;
       InlineFunction(*call, unused, false, nullptr, false);
@@ -52,9 +55,9 @@ class EntryBuilder {
   }
 
  private:
-  BasicBlock* new_block(const Twine& name) { return BasicBlock::Create(ir_.getContext(), name, &entry_); }
-  Value* at(Value* base, uint64_t offset) { return ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), base, offset); }
-  Value* field(size_t offset, Type* type) { return ir_.CreateLoad(type, at(entry_.getArg(kLaunchPointer), offset)); }
+  Value* field(size_t offset, Type* type) {
+    return ir_.CreateLoad(type, byte_at(ir_, entry_.getArg(kLaunchPointer), offset));
+  }
   void set(unsigned parameter, Value* value) {
     Type* type = signature_.getParamType(parameter);
     parameters_[parameter] =
@@ -69,8 +72,8 @@ class EntryBuilder {
     set(kLocalMemoryBytes, ir_.getInt64(plan_.local_memory.bytes()));
     set(kLocalArguments, entry_.getArg(kLocalArgumentMemory));
     set(kLocalArgumentBytes, field(offsetof(abi::Launch, local_argument_bytes), word));
+    set(kItemMemory, byte_at(ir_, entry_.getArg(kScratch), item_memory_start(plan_)));
     set(kItemMemoryBytes, ir_.getInt64(plan_.item_memory.bytes()));
-    set(kLane, ir_.getInt32(0));
     set(kDimensions, field(offsetof(abi::Launch, dimensions), word));
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       const auto element = [&](size_t offset) { return field(offset + dimension * sizeof(uint64_t), word); };
@@ -86,7 +89,7 @@ class EntryBuilder {
     Value* block = field(offsetof(abi::Launch, arguments), ir_.getPtrTy());
     for (const ArgumentInfo& argument : plan_.kernel.arguments) {
       Type* type = signature_.getParamType(parameters_.size());
-      Value* place = at(block, argument.offset);
+      Value* place = byte_at(ir_, block, argument.offset);
       if (argument.kind == ArgumentKind::local_pointer) {
         parameters_.push_back(ir_.CreatePtrAdd(parameters_[kLocalArguments], ir_.CreateLoad(ir_.getInt64Ty(), place)));
       } else if (argument.kind == ArgumentKind::value && type->isPointerTy()) {
@@ -97,53 +100,18 @@ class EntryBuilder {
     }
   }
 
-  // A loop that runs at least once. `step` takes the variables' values, and gives whether to go on and their next ones.
-  using Values = SmallVector<Value*, 4>;
-  void repeat(const Twine& name, const Values& initial, function_ref<Value*(Values&)> step) {
-    BasicBlock* before = ir_.GetInsertBlock();
-    BasicBlock* head = new_block(name);
-    ir_.CreateBr(head);
-    ir_.SetInsertPoint(head);
-    Values values;
-    for (Value* start : initial) {
-      PHINode* phi = ir_.CreatePHI(start->getType(), 2);
-      phi->addIncoming(start, before);
-      values.push_back(phi);
-    }
-    Value* again = step(values);
-    for (const auto [phi, next] : zip_equal(head->phis(), values)) phi.addIncoming(next, ir_.GetInsertBlock());
-    BasicBlock* after = new_block(name + ".done");
-    ir_.CreateCondBr(again, head, after);
-    ir_.SetInsertPoint(after);
-  }
-
-  Value* plus(Value* value, uint64_t step) {
-    return ir_.CreateAdd(value, ConstantInt::get(value->getType(), step), "", true, true);
-  }
-
-  // Counts on in a mixed radix, lowest digit first. The last digit has no limit.
-  void count_on(MutableArrayRef<Value*> digits, ArrayRef<Value*> limits, unsigned step = 1) {
-    Value* carry = ConstantInt::get(digits.front()->getType(), step);
-    for (auto [index, digit] : enumerate(digits)) {
-      digit = ir_.CreateAdd(digit, ir_.CreateZExt(carry, digit->getType()), "", true, true);
-      if (index == limits.size()) return;
-      carry = ir_.CreateICmpUGE(digit, limits[index]);
-      digit = ir_.CreateSelect(carry, Constant::getNullValue(digit->getType()), digit);
-    }
-  }
-
   void loop_over_groups() {
     Value* first = entry_.getArg(kFirstGroup);
-    const Values counts = {wide(kGroupCount), wide(kGroupCount + 1)};
+    const LoopValues counts = {wide(kGroupCount), wide(kGroupCount + 1)};
     Value* row = ir_.CreateUDiv(first, counts[0]);
-    const Values start = {first, ir_.CreateURem(first, counts[0]), ir_.CreateURem(row, counts[1]),
-                          ir_.CreateUDiv(row, counts[1])};
-    repeat("group", start, [&](Values& values) {
+    const LoopValues start = {first, ir_.CreateURem(first, counts[0]), ir_.CreateURem(row, counts[1]),
+                              ir_.CreateUDiv(row, counts[1])};
+    repeat(ir_, "group", start, [&](LoopValues& values) {
       const MutableArrayRef<Value*> ids = MutableArrayRef(values).drop_front();
       describe_group(ids);
       run_regions();
-      count_on(ids, counts);
-      values[0] = plus(values[0], 1);
+      count_on(ir_, ids, counts);
+      values[0] = plus(ir_, values[0], 1);
       return ir_.CreateICmpULT(values[0], entry_.getArg(kEndGroup));
     });
   }
@@ -159,27 +127,18 @@ class EntryBuilder {
       set(kGroupSize + dimension, size);
       set(kGroupOrigin + dimension, ir_.CreateAdd(before, wide(kGlobalOffset + dimension)));
     }
-    const auto [along, across, beyond] = dimension_order(plan_.variant.lane_axis);
-    Value* row_length = parameters_[kGroupSize + along];
-    row_counts_ = {parameters_[kGroupSize + across], parameters_[kGroupSize + beyond]};
-    if (plan_.variant.lane_axis == LaneAxis::linear) {
-      row_length = ir_.CreateMul(row_length, ir_.CreateMul(row_counts_[0], row_counts_[1]));
-      row_counts_ = {ir_.getInt32(1), ir_.getInt32(1)};
-    }
-    set(kRowLength, row_length);
-    Value* vectors = ir_.CreateUDiv(plus(wide(kRowLength), plan_.width - 1), ir_.getInt64(plan_.width));
-    row_pitch_ = ir_.CreateMul(keeps_items(plan_) ? vectors : ir_.getInt64(1), ir_.getInt64(plan_.item_memory.bytes()));
   }
 
   void run_regions() {
     const Regions& regions = plan_.regions;
     SmallVector<BasicBlock*> starts;
-    for (size_t index = 0; index < regions.all.size(); ++index) starts.push_back(new_block("region." + Twine(index)));
-    BasicBlock* done = new_block("group.end");
-    BasicBlock* choose = regions.items_stay_together ? nullptr : new_block("choose");
-    const auto flag = [&](unsigned region) { return at(group_memory_, Regions::flag_offset(region)); };
+    for (size_t index = 0; index < regions.all.size(); ++index)
+      starts.push_back(new_block(ir_, "region." + Twine(index)));
+    BasicBlock* done = new_block(ir_, "group.end");
+    BasicBlock* choose = regions.items_stay_together ? nullptr : new_block(ir_, "choose");
+    const auto flag = [&](unsigned region) { return byte_at(ir_, group_memory_, Regions::flag_offset(region)); };
     const auto go_if_flagged = [&](unsigned region) {
-      BasicBlock* otherwise = new_block("unflagged");
+      BasicBlock* otherwise = new_block(ir_, "unflagged");
       ir_.CreateCondBr(ir_.CreateIsNotNull(ir_.CreateLoad(ir_.getInt8Ty(), flag(region))), starts[region], otherwise);
       ir_.SetInsertPoint(otherwise);
     };
@@ -209,41 +168,13 @@ class EntryBuilder {
   void run_for_all_items(const Region& region) {
     SmallVector<Value*> arguments = parameters_;
     for (const auto [type, offset] : region.shared_values) {
-      arguments.push_back(ir_.CreateLoad(type, at(group_memory_, offset)));
+      arguments.push_back(ir_.CreateLoad(type, byte_at(ir_, group_memory_, offset)));
     }
-    arguments[kAcross] = arguments[kBeyond] = ir_.getInt32(0);
-    const bool is_flat = row_counts_[1] == ir_.getInt32(1);
-    if (is_flat && row_counts_[0] == ir_.getInt32(1)) {
-      run_row(region, arguments);
-      return;
+    Function* loops = wrap_in_item_loops(region, plan_);
+    for (auto [parameter, argument] : zip_equal(loops->args(), arguments)) {
+      if (parameter.use_empty()) argument = PoisonValue::get(parameter.getType());
     }
-    const size_t highest = is_flat ? 0 : 1;
-    repeat("rows", Values(highest + 1, ir_.getInt32(0)), [&](Values& place) {
-      copy(place, arguments.begin() + kAcross);
-      run_row(region, arguments);
-      count_on(place, ArrayRef(row_counts_).take_front(highest), region.row_block ? plan_.variant.rows : 1);
-      return ir_.CreateICmpULT(place[highest], row_counts_[highest]);
-    });
-  }
-
-  void run_row(const Region& region, SmallVector<Value*> arguments) {
-    Value* memory = at(entry_.getArg(kScratch), item_memory_start(plan_));
-    if (keeps_items(plan_)) {
-      Value* row = ir_.CreateAdd(ir_.CreateMul(arguments[kBeyond], row_counts_[0]), arguments[kAcross]);
-      memory = ir_.CreateInBoundsPtrAdd(memory, ir_.CreateMul(ir_.CreateZExt(row, ir_.getInt64Ty()), row_pitch_));
-    }
-    if (region.row_block) arguments.append({ir_.CreateSub(row_counts_[0], arguments[kAcross]), row_pitch_});
-
-    repeat("items", {ir_.getInt32(0), memory}, [&](Values& values) {
-      arguments[kAlong] = values[0];
-      arguments[kItemMemory] = values[1];
-      Value* idle = at(group_memory_, Regions::kRestIsIdle);
-      if (region.may_idle) ir_.CreateStore(ir_.getInt8(0), idle);
-      region_calls_.push_back(ir_.CreateCall(region.row_block ? region.row_block : region.function, arguments));
-      values = {plus(values[0], plan_.width), at(values[1], keeps_items(plan_) ? plan_.item_memory.bytes() : 0)};
-      Value* more = ir_.CreateICmpSLT(values[0], parameters_[kRowLength]);
-      return region.may_idle ? ir_.CreateAnd(more, ir_.CreateIsNull(ir_.CreateLoad(ir_.getInt8Ty(), idle))) : more;
-    });
+    region_calls_.push_back(ir_.CreateCall(loops, arguments));
   }
 
   const EntryPlan& plan_;
@@ -252,8 +183,6 @@ class EntryBuilder {
   IRBuilder<> ir_;
   SmallVector<Value*> parameters_;  // For the regions.
   Value* group_memory_ = nullptr;
-  Values row_counts_;           // Across, and beyond.
-  Value* row_pitch_ = nullptr;  // In item memory.
   SmallVector<CallInst*> region_calls_;
 };
 
@@ -261,7 +190,7 @@ class EntryBuilder {
 
 KernelLayout scratch_layout(const EntryPlan& plan) {
   KernelLayout layout{plan.width, plan.variant.lane_axis, item_memory_start(plan)};
-  if (keeps_items(plan)) {
+  if (plan.keeps_items()) {
     layout.scratch_bytes_per_item = divideCeil(plan.item_memory.bytes(), plan.width);
   } else {
     layout.fixed_scratch_bytes += plan.item_memory.bytes() * plan.variant.rows;

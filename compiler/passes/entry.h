@@ -2,10 +2,10 @@
 //
 //   for each group in [first_group, end_group)
 //     for each region that the group comes to
-//       for each row of work-items
-//         for (along = 0; along < row_length; along += width) region(...)
+//       run it for all work-items (item_loops.h)
 //
-// Needs: regions that do `width` work-items at a call.  Leaves: the regions inlined.
+// Needs: regions that do `width` work-items at a call.
+// Leaves: the regions inlined, unless there are so many that one function would be slow to compile.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -24,6 +24,9 @@ struct EntryPlan {
   MemoryArea local_memory;
   MemoryArea item_memory;
   llvm::ArrayRef<PrivateCounters> counters;
+
+  // Whether item memory has to last from one region to the next.
+  bool keeps_items() const { return regions.all.size() > 1; }
 };
 
 // Scratch memory holds the local arrays, then item memory: once for each row of a block, or with barriers once for each

@@ -6,6 +6,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/passes/item_function.h"
+#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -57,7 +58,7 @@ Value* rest_fails(BranchInst& guard, bool passes_if_true, const Shapes& shapes) 
 
 }  // namespace
 
-void note_idle_rows(Region& region, const Variant& variant) {
+void note_idle_rows(Region& region, const Variant& variant, Remarks& remarks) {
   Function& function = *region.function;
   Value* group_memory = region.group_memory();
   const Shapes shapes(function, across_lanes(function, variant));
@@ -75,6 +76,7 @@ void note_idle_rows(Region& region, const Variant& variant) {
       ir.CreateStore(ir.CreateZExt(idle, ir.getInt8Ty()),
                      ir.CreatePtrAdd(group_memory, ir.getInt64(Regions::kRestIsIdle)));
       region.may_idle = true;
+      remarks.add(*guard, "the first work-item that fails this test ends its row");
       return;
     }
     block = guard->getSuccessor(passes_if_true ? 0 : 1);

@@ -6,6 +6,7 @@
 
 #include "compiler/ir_contract.h"
 #include "compiler/passes/item_function.h"
+#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -63,7 +64,7 @@ void for_each_counter(IRBuilderBase& ir, const PrivateCounters& counters, Value*
 }  // namespace
 
 SmallVector<PrivateCounters, 1> privatise_counters(Function& item, const KernelInfo& kernel, const Variant& variant,
-                                                   MemoryArea& local_memory) {
+                                                   MemoryArea& local_memory, Remarks& remarks) {
   SmallVector<PrivateCounters, 1> all;
   if (!variant.disjoint_buffers || any_of(instructions(item), could_publish)) return all;
   for (const auto [index, bytes] : variant.known_arguments) {
@@ -79,7 +80,10 @@ SmallVector<PrivateCounters, 1> privatise_counters(Function& item, const KernelI
     all.push_back({kFirstArgument + index, offset, count, combination->operation, combination->identity});
     IRBuilder<> ir(&item.getEntryBlock(), item.getEntryBlock().begin());
     Value* own = ir.CreatePtrAdd(item.getArg(kLocalMemory), ir.getInt64(offset));
-    for (AtomicRMWInst* atomic : atomics) atomic->setOperand(0, rebased(atomic->getPointerOperand(), own));
+    for (AtomicRMWInst* atomic : atomics) {
+      atomic->setOperand(0, rebased(atomic->getPointerOperand(), own));
+      remarks.add(*atomic, "each thread counts into a copy of its own");
+    }
   }
   return all;
 }

@@ -17,6 +17,8 @@
 
 namespace weft::compiler {
 
+class Remarks;
+
 struct PrivateCounters {
   unsigned parameter;  // The buffer, among the item function's parameters.
   uint64_t offset;     // The copy, in local memory.
@@ -27,7 +29,8 @@ struct PrivateCounters {
 
 // Needs: an item function.  Leaves: local atomics in place of the global ones.
 llvm::SmallVector<PrivateCounters, 1> privatise_counters(llvm::Function& item, const KernelInfo& kernel,
-                                                         const Variant& variant, MemoryArea& local_memory);
+                                                         const Variant& variant, MemoryArea& local_memory,
+                                                         Remarks& remarks);
 
 // Each leaves the builder after the loop that it emits.
 void clear_counters(llvm::IRBuilderBase& builder, const PrivateCounters& counters, llvm::Value* local_memory);

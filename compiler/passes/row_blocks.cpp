@@ -10,6 +10,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "compiler/passes/item_function.h"
+#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -167,13 +168,17 @@ bool suits_row_blocks(Function& region) {
   return loads >= kManyLoads;
 }
 
-Function* make_row_block(Function& region, unsigned rows) {
+Function* make_row_block(Function& region, unsigned rows, Remarks& remarks) {
   LLVMContext& context = region.getContext();
   SmallVector<Type*> types(region.getFunctionType()->params());
   types.append({Type::getInt32Ty(context), Type::getInt64Ty(context)});
   Function* block = Function::Create(FunctionType::get(region.getReturnType(), types, false), region.getLinkage(),
                                      region.getName() + ".rows", region.getParent());
   BlockBuilder(region, *block, rows).build();
+  const auto all = instructions(region);
+  const auto first_load = find_if(
+      all, [](const Instruction& instruction) { return isa<LoadInst>(instruction) && instruction.getDebugLoc(); });
+  if (first_load != all.end()) remarks.add(*first_load, std::to_string(rows) + " rows of work-items run together");
   return block;
 }
 

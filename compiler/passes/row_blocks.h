@@ -12,11 +12,13 @@
 
 namespace weft::compiler {
 
+class Remarks;
+
 // Whether the region can be blocked, and has enough in it to gain.
 bool suits_row_blocks(llvm::Function& region);
 
 // The new function takes two more parameters: how many rows are left in the group, which may be fewer than `rows`,
 // and the distance between the item memory of one row and the next.
-llvm::Function* make_row_block(llvm::Function& region, unsigned rows);
+llvm::Function* make_row_block(llvm::Function& region, unsigned rows, Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -66,6 +66,9 @@ class Access {
     if (butterfly && !lanes_.mask && count_ == 1 && pattern.stride == element_bytes_)
       return swapped_if_aligned(*butterfly);
 
+    if (!pattern.guesses.empty() && is_dense(*pattern.stride)) {
+      lanes_.remarks.add(original_, "whole vectors, where a test finds that work-items are neighbours in memory");
+    }
     erase_if(pattern.guesses, [&](const Guess& guess) { return is_contained(lanes_.confirmed, guess); });
     const bool is_certain = pattern.stride && pattern.guesses.empty();
     if (!pattern.stride || !is_dense(*pattern.stride)) {
@@ -101,6 +104,7 @@ class Access {
   }
 
   Parts swapped_if_aligned(const Butterfly& butterfly) {
+    lanes_.remarks.add(original_, "lanes swap places within whole vectors");
     Value* first = lanes_.scalar(butterfly.id);
     Value* is_aligned = ir_.CreateIsNull(ir_.CreateAnd(first, lanes_.width - 1));
     return usually(is_aligned, [&] { return swapped(butterfly); }, [&] { return in_loop(); });

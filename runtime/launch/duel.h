@@ -26,8 +26,8 @@ class Duel {
     const size_t pairs = std::min(paces_[kChampion].size(), paces_[kChallenger].size());
     if (pairs == 0) return std::nullopt;
 
-    std::vector<double> ratios;
-    for (size_t pair = 0; pair < pairs; ++pair) ratios.push_back(paces_[kChallenger][pair] / paces_[kChampion][pair]);
+    std::vector<double> ratios(pairs);
+    for (size_t pair = 0; pair < pairs; ++pair) ratios[pair] = paces_[kChallenger][pair] / paces_[kChampion][pair];
     std::ranges::sort(ratios);
     if (ratios.front() > (pairs == 1 ? kRout : kClearMargin)) return kChampion;
     if (pairs > 1 && ratios.back() < 1 / kClearMargin) return kChallenger;

@@ -4,6 +4,7 @@ foreach(
   file
   accesses.cl
   alias_scopes.cl
+  alignment.cl
   barrier_regions.cl
   contraction.ll
   entry.cl
@@ -14,6 +15,7 @@ foreach(
   item_function.cl
   local_memory.cl
   locks.ll
+  meeting_points.cl
   outward_loops.cl
   private_atomics.cl
   private_memory.cl

@@ -1,0 +1,15 @@
+// Adds a barrier where the paths from many barriers meet. Each region has its own copy of all that it can reach, so a
+// run of n conditional barriers would otherwise give code of size n squared.
+//
+// Needs: an item function with what Shapes needs.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "compiler/variant.h"
+
+namespace weft::compiler {
+
+void add_meeting_points(llvm::Function& item, const Variant& variant);
+
+}  // namespace weft::compiler
