@@ -3,6 +3,7 @@ project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL platform for CPUs" LANGUAGES C
 
 option(WEFT_BUILD_TESTS "Build the tests" ON)
 option(WEFT_BUILD_SAMPLES "Build the samples" ON)
+option(WEFT_BUILD_BENCHMARKS "Build the benchmarks' programs" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
@@ -31,6 +32,10 @@ endforeach()
 
 if(WEFT_BUILD_SAMPLES)
   add_subdirectory(samples)
+endif()
+
+if(WEFT_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
 endif()
 
 if(WEFT_BUILD_TESTS)

@@ -1,9 +1,9 @@
-# What ./run-sample, ./run-tests and .ci/run share. They set $root to the repository's folder before reading this.
+# What ./run-sample, ./run-tests, .ci/run and the benchmarks share. They first set $root to the repository's folder.
 
-# install_packages SECTION: installs what is missing from packages.txt, up to the end of that section.
+# install_packages SECTION...: installs what is missing from those sections of packages.txt.
 install_packages() {
   missing=
-  for package in $(awk -v last="[$1]" '/^\[/ { if (done) exit; done = $1 == last } /^[a-z]/' "$root/packages.txt"); do
+  for package in $(for section; do sed -n "/^\[$section\]/,/^\[/ { /^[a-z]/p }" "$root/packages.txt"; done); do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
   done
   [ -n "$missing" ] || return 0

@@ -1,0 +1,13 @@
+# The native parts of the benchmarks. They know nothing of Weft.
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(weft-latency latency.cpp)
+target_compile_definitions(weft-latency PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(weft-latency PRIVATE OpenCL::OpenCL)
+
+# Whatever the build type, this must get all that the CPU has.
+add_executable(weft-limits limits.cpp)
+target_compile_options(weft-limits PRIVATE -O3 -march=native -ffp-contract=fast)
+target_link_libraries(weft-limits PRIVATE Threads::Threads)
