@@ -29,6 +29,8 @@ inline constexpr uint32_t kMaxWidth = 64;
 struct Variant {
   abi::Isa isa = abi::Isa::sse41;
   uint32_t width = 0;  // Work-items side by side: a power of two, or 0 for the compiler's choice.
+  // The launch is small, so time to compile counts for more than speed. A long kernel then stays scalar.
+  bool quick = false;
   // Rows of work-items side by side, where that is possible.
   uint32_t rows = 1;
   // Write past the caches, where that is possible.

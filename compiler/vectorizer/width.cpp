@@ -23,6 +23,8 @@ namespace {
 constexpr uint64_t kMaxPrivateBytes = 64 << 10;
 // A longer kernel has enough independent work in one vector, and would be slow to compile with more.
 constexpr unsigned kMaxInstructionsForMoreRegisters = 1500;
+// Widening makes a kernel five to ten times as slow to compile.
+constexpr unsigned kMaxQuickInstructions = 200;
 constexpr unsigned kNarrowestVector = 4;
 
 // Guesses, in instructions.
@@ -151,10 +153,14 @@ WidthChoice choose_width(Function& item, const KernelInfo& kernel, const Variant
   if (private_bytes(item) > kMaxPrivateBytes) return {1, "its private arrays are large"};
   if (estimate.wide > estimate.scalar) return choose(1, "too much would be done one lane at a time");
 
+  if (variant.quick && item.getInstructionCount() > kMaxQuickInstructions) {
+    return choose(1, "a long kernel and a small launch: it is widened if it keeps running");
+  }
+
   const uint64_t row = known_row_length(variant);
   if (row != 0 && row < lanes)
     return choose(std::max<unsigned>(std::bit_ceil(row), kNarrowestVector), "its rows are short");
-  const unsigned wanted = lanes * registers_per_value(item, shapes, estimate, variant.isa);
+  const unsigned wanted = variant.quick ? lanes : lanes * registers_per_value(item, shapes, estimate, variant.isa);
   const unsigned width = std::min(wanted, std::max(lanes, variant.row_multiple));
   return choose(width, width == lanes ? "one register" : "several registers");
 }

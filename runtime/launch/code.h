@@ -1,8 +1,10 @@
 // One variant of one kernel, ready to run.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
+#include <string_view>
 
 #include "compiler/compiler.h"
 #include "scheduler/team.h"
@@ -13,7 +15,15 @@ struct Code {
   compiler::Variant variant;
   std::shared_ptr<const compiler::KernelCode> kernel;
   uint64_t compile_nanoseconds = 0;
-  scheduler::Pace pace;  // In work-items.
+  scheduler::Pace pace;                       // In work-items.
+  std::atomic<uint64_t> run_nanoseconds = 0;  // Counted only for a stopgap, over all threads.
+
+  // Scalar code, perhaps only because that was quick to compile.
+  bool is_stopgap() const { return variant.quick && kernel->layout.width == 1; }
+  // It has cost about as much time as proper code would take to compile.
+  bool is_outgrown() const {
+    return is_stopgap() && run_nanoseconds.load(std::memory_order_relaxed) > 4 * compile_nanoseconds;
+  }
 };
 
 struct KernelSource {

@@ -5,6 +5,7 @@
 namespace weft::launch {
 
 std::shared_ptr<Tuner> CodeStore::tuner_for(compiler::Variant general) {
+  general.quick = false;
   general.row_multiple = 1;
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Tuner>& tuner = tuners_[std::move(general)];

@@ -61,6 +61,7 @@ abi::Extent uniform_local_size(const LaunchView& launch) {
 }  // namespace
 
 Facts::Facts(const LaunchView& launch, const compiler::Variant& general) : variant_(general) {
+  variant_.quick = false;
   variant_.disjoint_buffers = buffers_are_disjoint(launch.arguments);
   variant_.local_size = uniform_local_size(launch);
   variant_.row_multiple = row_multiple(launch.global_size, launch.local_size, general.lane_axis);

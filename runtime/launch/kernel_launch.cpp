@@ -7,11 +7,12 @@
 #include "runtime/core/error.h"
 #include "runtime/core/limits.h"
 #include "runtime/launch/printf_buffer.h"
-#include "runtime/launch/workspace.h"
 #include "scheduler/clock.h"
 
 namespace weft::launch {
 namespace {
+
+constexpr uint64_t kStopgapChecks = 16;
 
 uint64_t private_bytes(const Code& code, const abi::Extent& local_size) {
   return code.kernel->layout.scratch_bytes(local_size) + code.kernel->layout.stack_bytes;
@@ -49,6 +50,31 @@ void KernelLaunch::perform() {
   if (wants_time) tuner_->record(view, *chosen, scheduler::now_nanoseconds() - start);
 }
 
+KernelCall KernelLaunch::call_of(const Code& code, const abi::Launch& launch) const {
+  const compiler::KernelLayout& layout = code.kernel->layout;
+  return {.entry = code.kernel->entry,
+          .launch = &launch,
+          .scratch_bytes = layout.scratch_bytes(launch.local_size),
+          .stack_bytes = layout.stack_bytes,
+          .flushes_denormals = kernel_.flushes_denormals};
+}
+
+// A launch of few work-items may still be long, so this one changes to proper code part of the way through.
+void KernelLaunch::run_stopgap(const abi::Launch& launch, uint64_t first, uint64_t end) {
+  const uint64_t step = core::divide_up(volume(launch.group_count), kStopgapChecks);
+  for (; first < end && !general_->is_outgrown(); first += step) {
+    const uint64_t start = scheduler::now_nanoseconds();
+    run_groups(call_of(*general_, launch), first, std::min(first + step, end));
+    general_->run_nanoseconds.fetch_add(scheduler::now_nanoseconds() - start, std::memory_order_relaxed);
+  }
+  if (first >= end) return;
+  compiler::Variant variant = general_->variant;
+  variant.row_multiple = row_multiple(launch.global_size, launch.local_size, variant.lane_axis);
+  const std::shared_ptr<const Code> proper = tuner_->general_code(variant);
+  const bool fits = private_bytes(*proper, launch.local_size) <= core::kMaxPrivateBytesPerThread;
+  run_groups(call_of(fits ? *proper : *general_, launch), first, end);
+}
+
 void KernelLaunch::run_with(Code& code) {
   PrintfBuffer printed;
   abi::Launch launch = {.global_offset = range_.offset,
@@ -60,14 +86,14 @@ void KernelLaunch::run_with(Code& code) {
                         .printf_sink = &printed,
                         .local_argument_bytes = arguments_.local_span};
   std::ranges::transform(launch.global_size, launch.local_size, launch.group_count.begin(), core::divide_up);
-  const compiler::KernelLayout& layout = code.kernel->layout;
-  const KernelCall call = {.entry = code.kernel->entry,
-                           .launch = &launch,
-                           .scratch_bytes = layout.scratch_bytes(launch.local_size),
-                           .stack_bytes = layout.stack_bytes,
-                           .flushes_denormals = kernel_.flushes_denormals};
-  team_.run(volume(launch.group_count), volume(launch.local_size), code.pace,
-            [&call](uint64_t first, uint64_t end) { run_groups(call, first, end); });
+  const KernelCall call = call_of(code, launch);
+  team_.run(volume(launch.group_count), volume(launch.local_size), code.pace, [&](uint64_t first, uint64_t end) {
+    if (code.is_stopgap()) {
+      run_stopgap(launch, first, end);
+    } else {
+      run_groups(call, first, end);
+    }
+  });
   printed.flush();
 }
 

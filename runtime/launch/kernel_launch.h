@@ -8,6 +8,7 @@
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/code_store.h"
 #include "runtime/launch/plan.h"
+#include "runtime/launch/workspace.h"
 
 namespace weft::launch {
 
@@ -19,6 +20,8 @@ class KernelLaunch final : public core::Action {
  private:
   void perform() override;
   void run_with(Code& code);
+  void run_stopgap(const abi::Launch& launch, uint64_t first, uint64_t end);
+  KernelCall call_of(const Code& code, const abi::Launch& launch) const;
 
   scheduler::Team& team_;
   const compiler::KernelInfo& kernel_;  // The tuner keeps it alive.

@@ -20,7 +20,7 @@ constexpr uint64_t kGroupsPerThread = 8;
 constexpr uint64_t kUsualGroupSize = 256;
 // A row this long fills a vector well enough.
 constexpr uint64_t kLongRow = 8;
-constexpr uint64_t kLargeLaunch = 4096;
+constexpr uint64_t kLargeLaunch = 1 << 16;
 constexpr uint64_t kCompactLimit = uint64_t{1} << 31;
 
 // A power of two. Having a group for every thread counts most, then whole vectors, then groups to steal.
@@ -138,9 +138,8 @@ compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, c
   variant.isa = isa;
   variant.width = choose_width(kernel, local_size);
   variant.lane_axis = choose_lane_axis(kernel, range.global_size, local_size);
-  // Wider code takes longer to compile, which a small launch would not repay.
-  const uint32_t widest = volume(range.global_size) < kLargeLaunch ? abi::register_lanes(isa) : compiler::kMaxWidth;
-  variant.row_multiple = std::min(row_multiple(range.global_size, local_size, variant.lane_axis), widest);
+  variant.quick = variant.width == 0 && volume(range.global_size) < kLargeLaunch;
+  variant.row_multiple = row_multiple(range.global_size, local_size, variant.lane_axis);
   variant.compact = is_compact(range, reachable_bytes);
   return variant;
 }

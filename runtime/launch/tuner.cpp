@@ -70,15 +70,18 @@ std::vector<Variant> neighbours(const Code& code, const LaunchView& launch) {
 
 std::shared_ptr<Code> Tuner::general_code(const Variant& variant) {
   const std::scoped_lock lock(general_mutex_);
-  if (!general_) {
-    general_ = source_.compile(variant);
-  } else if (variant.row_multiple < std::min(general_->variant.row_multiple, general_->kernel->layout.width)) {
-    // Where lengths vary, one more variant serves them all.
-    Variant any_length = variant;
-    any_length.row_multiple = 1;
-    general_ = source_.compile(any_length);
-  }
-  return general_;
+  if (!general_) return general_ = source_.compile(variant);
+
+  const Variant& compiled = general_->variant;
+  const bool fits_rows = variant.row_multiple >= std::min(compiled.row_multiple, general_->kernel->layout.width);
+  const bool quick = compiled.quick && variant.quick && !general_->is_outgrown();
+  if (fits_rows && quick == compiled.quick) return general_;
+
+  // Where lengths vary, one more variant serves them all.
+  Variant wider = variant;
+  wider.quick = quick;
+  wider.row_multiple = variant.row_multiple < compiled.row_multiple ? 1 : compiled.row_multiple;
+  return general_ = source_.compile(wider);
 }
 
 Tuner::Choice Tuner::choose(const LaunchView& launch, const std::shared_ptr<Code>& general) {

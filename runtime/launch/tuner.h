@@ -18,12 +18,13 @@
 
 namespace weft::launch {
 
-// For the launches that would share one general variant, but for its row_multiple.
+// For the launches that would share one general variant, but for its row_multiple and whether it is quick.
 class Tuner : public std::enable_shared_from_this<Tuner> {
  public:
   explicit Tuner(KernelSource source) : source_(std::move(source)) {}
 
-  // Compiles at the first use; only callers of this tuner wait. Throws as KernelSource::compile does.
+  // Compiles at the first use, and when the last code no longer suits; only callers of this tuner wait. Throws as
+  // KernelSource::compile does.
   std::shared_ptr<Code> general_code(const compiler::Variant& variant);
 
   struct Choice {

@@ -48,6 +48,7 @@ struct Options {
   cl::opt<unsigned> rows{"rows", cl::init(1)};
   cl::opt<unsigned> row_multiple{"row-multiple", cl::init(1)};
   cl::opt<bool> streams{"streams"};
+  cl::opt<bool> quick{"quick"};
   cl::opt<LaneAxis> axis{"axis", cl::values(choice("x", LaneAxis::x), choice("y", LaneAxis::y),
                                             choice("z", LaneAxis::z), choice("linear", LaneAxis::linear))};
   cl::opt<bool> huge{"huge", cl::desc("Do not assume a compact launch")};
@@ -59,6 +60,7 @@ struct Options {
     Variant result;
     result.isa = isa;
     result.width = width;
+    result.quick = quick;
     result.rows = rows;
     result.streams_output = streams;
     result.lane_axis = axis;
