@@ -19,8 +19,10 @@ constexpr size_t kMaxInlinedRegions = 24;
 
 enum EntryParameter : unsigned { kLaunchPointer, kLocalArgumentMemory, kScratch, kFirstGroup, kEndGroup };
 
+// A store under a mask writes back what lies beside it, which must not be memory that it is said not to alias.
 uint64_t item_memory_start(const EntryPlan& plan) {
-  return alignTo(plan.local_memory.bytes(), plan.item_memory.alignment());
+  const uint64_t local_bytes = plan.local_memory.bytes();
+  return alignTo(local_bytes == 0 ? 0 : local_bytes + abi::kScratchMargin, plan.item_memory.alignment());
 }
 
 class EntryBuilder {

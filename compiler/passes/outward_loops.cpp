@@ -9,6 +9,7 @@
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
 #include "compiler/passes/item_function.h"
+#include "compiler/passes/private_memory.h"
 #include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
@@ -21,6 +22,8 @@ namespace {
 constexpr uint64_t kLongJumpBytes = 2048;
 // Each value that the loop carries goes through memory once an iteration.
 constexpr size_t kMaxCarriedValues = 6;
+// Every work-item of the group needs its private arrays at once.
+constexpr uint64_t kMaxPrivateBytes = 256;
 constexpr unsigned kShortTripCount = 16;
 
 class LoopJudge {
@@ -90,7 +93,7 @@ class LoopJudge {
 // Only outermost loops: the work-items in one of those are all at the same iteration, so they can share its counter.
 void move_loops_outward(Function& item, const Variant& variant, Remarks& remarks) {
   const Shapes shapes(item, across_lanes(item, variant));
-  if (shapes.tree().loops().empty()) return;
+  if (shapes.tree().loops().empty() || private_bytes(item) > kMaxPrivateBytes) return;
   LoopJudge judge(item, shapes);
   for (const Loop* loop : judge.loops()) {
     if (!judge.gains(*loop)) continue;

@@ -6,8 +6,11 @@ add_test(NAME builtin_link_tests COMMAND builtin_link_tests)
 
 # Math and conversions take other paths, and call other routines, on each instruction set.
 set(per_isa_tests *Accuracy*:*RealConversion*)
+# This one compares widths, so it must not be given one.
+set(across_widths *AloneAndInALane)
 
 find_library(WEFT_MPFR mpfr REQUIRED)
+# These kernels are long and their launches small, so they would start as scalar code unless given a width.
 weft_add_device_test(
   builtin_tests
   SOURCES accuracy_test.cpp
@@ -19,8 +22,11 @@ weft_add_device_test(
           integers_test.cpp
           vectors_test.cpp
   LIBRARIES ${WEFT_MPFR}
-  ENVIRONMENT GTEST_FILTER=-${per_isa_tests})
+  ENVIRONMENT GTEST_FILTER=-${per_isa_tests} WEFT_WIDTH=8)
 
 foreach(isa IN LISTS weft_isas)
-  weft_add_isa_test_run(builtin_tests_${isa} builtin_tests ${isa} ARGS --gtest_filter=${per_isa_tests})
+  weft_add_isa_test_run(builtin_tests_${isa} builtin_tests ${isa} ARGS --gtest_filter=${per_isa_tests}-${across_widths}
+                        ENVIRONMENT WEFT_WIDTH=8)
+  weft_add_isa_test_run(builtin_tests_${isa}.widths builtin_tests ${isa} ARGS --gtest_filter=${across_widths}
+                        ENVIRONMENT WEFT_SPECIALIZE=always)
 endforeach()

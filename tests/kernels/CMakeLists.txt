@@ -4,10 +4,12 @@ weft_add_device_test(kernel_tests SOURCES
   barrier_test.cpp
   control_flow_test.cpp
   launch_test.cpp
-  private_memory_test.cpp)
+  private_memory_test.cpp
+  variant_test.cpp)
 weft_add_device_test_run(kernel_tests.scalar kernel_tests ENVIRONMENT WEFT_VECTORIZE=0)
 weft_add_device_test_run(kernel_tests.width16 kernel_tests ENVIRONMENT WEFT_WIDTH=16)
-weft_add_isa_test_run(kernel_tests.sse4.1 kernel_tests sse4.1)
+weft_add_device_test_run(kernel_tests.specialized kernel_tests ENVIRONMENT WEFT_SPECIALIZE=always)
+weft_add_isa_test_run(kernel_tests.sse4.1 kernel_tests sse4.1 ENVIRONMENT WEFT_WIDTH=4)
 
 # Emulated CPUs trap on instructions that they lack, which capping the instruction set cannot show.
 find_program(WEFT_QEMU qemu-x86_64 REQUIRED)
@@ -17,7 +19,8 @@ set(short_selection
 list(JOIN short_selection : short_selection)
 foreach(cpu Penryn SandyBridge)
   weft_add_device_test_run(kernel_tests.${cpu} ${WEFT_QEMU}
-                           ARGS -cpu ${cpu} $<TARGET_FILE:kernel_tests> --gtest_filter=${short_selection})
+                           ARGS -cpu ${cpu} $<TARGET_FILE:kernel_tests> --gtest_filter=${short_selection}
+                           ENVIRONMENT WEFT_WIDTH=8)
 endforeach()
 
 add_executable(unsupported_cpu_test unsupported_cpu_test.cpp)

@@ -11,6 +11,6 @@ target_compile_definitions(runtime_tests PRIVATE
 weft_add_device_test_run(runtime_tests_on_one_thread runtime_tests ARGS --gtest_filter=QueueTest.* ENVIRONMENT WEFT_THREADS=1)
 
 # The parts that need no device.
-add_executable(launch_tests plan_test.cpp workspace_test.cpp)
+add_executable(launch_tests plan_test.cpp tuner_test.cpp workspace_test.cpp)
 target_link_libraries(launch_tests PRIVATE weft_runtime GTest::gtest_main)
 add_test(NAME launch_tests COMMAND launch_tests)

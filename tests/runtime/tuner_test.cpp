@@ -1,0 +1,139 @@
+#include "runtime/launch/tuner.h"
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <functional>
+#include <thread>
+
+namespace weft::launch {
+namespace {
+
+using compiler::Variant;
+
+constexpr uint64_t kMillisecond = 1'000'000;
+
+// Has one kernel, of one `int`, and gives code that is never run. Left to choose, it takes 8 lanes, or 1 to be quick.
+class PretendProgram final : public compiler::Program {
+ public:
+  PretendProgram() { kernel_.arguments.push_back({.name = "n", .type_name = "int", .base_type = "int", .size = 4}); }
+
+  compiler::ProgramType type() const override { return compiler::ProgramType::executable; }
+  std::span<const compiler::KernelInfo> kernels() const override { return {&kernel_, 1}; }
+  uint64_t global_variable_bytes() const override { return 0; }
+  std::span<const std::byte> binary() const override { return {}; }
+
+  compiler::KernelResult compile_kernel(size_t /*index*/, const Variant& variant) const override {
+    ++compiles;
+    auto code = std::make_shared<compiler::KernelCode>();
+    code->layout.width = variant.width != 0 ? variant.width : (variant.quick ? 1 : 8);
+    code->freedoms.width = true;
+    return {code, ""};
+  }
+
+  mutable std::atomic<int> compiles = 0;
+
+ private:
+  compiler::KernelInfo kernel_;
+};
+
+class TunerTest : public testing::Test {
+ protected:
+  using Cost = std::function<uint64_t(const Code&)>;
+
+  static Variant general(uint32_t row_multiple = 64, bool quick = false) {
+    Variant variant;
+    variant.isa = abi::Isa::avx2;
+    variant.row_multiple = row_multiple;
+    variant.quick = quick;
+    return variant;
+  }
+
+  // A launch that takes as long as `cost` says.
+  Tuner::Choice launch(int n, const Cost& cost) const {
+    const Arguments arguments(std::as_bytes(std::span(&n, 1)));
+    const abi::Extent size = {4096, 1, 1};
+    const LaunchView view{program->kernels()[0], arguments, size, size};
+    Tuner::Choice choice = tuner->choose(view, tuner->general_code(general()));
+    if (choice.wants_time) tuner->record(view, *choice.code, cost(*choice.code));
+    return choice;
+  }
+
+  // The code that the tuner keeps to once it has stopped trying. It asks for no times during a compile either.
+  std::shared_ptr<Code> settle(int n, const Cost& cost) const {
+    int quiet = 0;
+    for (int round = 0; round < 20'000 && quiet < 200; ++round) {
+      quiet = launch(n, cost).wants_time ? 0 : quiet + 1;
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    return launch(n, cost).code;
+  }
+
+  const std::shared_ptr<PretendProgram> program = std::make_shared<PretendProgram>();
+  const std::shared_ptr<Tuner> tuner = std::make_shared<Tuner>(KernelSource{program, 0});
+};
+
+uint64_t best_at_width_32(const Code& code) {
+  const auto width = static_cast<int>(code.kernel->layout.width);
+  return (10 + std::abs(width - 32)) * kMillisecond;
+}
+
+TEST_F(TunerTest, AHotKernelClimbsToItsFastestWidthWithItsArgumentKnown) {
+  const std::shared_ptr<Code> code = settle(7, best_at_width_32);
+  EXPECT_EQ(code->kernel->layout.width, 32);
+  EXPECT_EQ(code->variant.known_arguments, (std::vector<compiler::KnownArgument>{{.index = 0, .bits = 7}}));
+}
+
+TEST_F(TunerTest, ALaunchThatBreaksAFactNeverGetsCodeThatReliesOnIt) {
+  settle(7, best_at_width_32);
+  EXPECT_TRUE(launch(8, best_at_width_32).code->variant.known_arguments.empty());
+  const std::shared_ptr<Code> code = settle(7, best_at_width_32);
+  EXPECT_TRUE(code->variant.known_arguments.empty());
+  EXPECT_EQ(code->kernel->layout.width, 32);
+}
+
+TEST_F(TunerTest, TinyLaunchesAreNotWorthCompilingFor) {
+  for (int round = 0; round < 100'000; ++round) launch(7, [](const Code&) { return 2'000; });
+  EXPECT_EQ(program->compiles, 1);
+}
+
+TEST_F(TunerTest, RowsOfEveryLengthCostOneMoreCompile) {
+  for (const uint32_t multiple : {64, 8, 32, 4, 1, 2, 64}) {
+    const std::shared_ptr<Code> code = tuner->general_code(general(multiple));
+    EXPECT_GE(multiple, std::min(code->variant.row_multiple, code->kernel->layout.width));
+  }
+  EXPECT_EQ(program->compiles, 2);
+}
+
+TEST_F(TunerTest, QuickCodeIsReplacedOnceItHasRunLong) {
+  const std::shared_ptr<Code> quick = tuner->general_code(general(64, true));
+  EXPECT_EQ(tuner->general_code(general(64, true)), quick);
+  quick->run_nanoseconds = 100 * (quick->compile_nanoseconds + 1);
+  EXPECT_EQ(tuner->general_code(general(64, true))->kernel->layout.width, 8);
+}
+
+Duel::Side winner_of(const std::function<uint64_t(Duel::Side, int)>& cost) {
+  Duel duel(0.97);
+  for (int turn = 0;; ++turn) {
+    const Duel::Side side = duel.next();
+    if (const auto winner = duel.record(side, cost(side, turn), 1)) return *winner;
+  }
+}
+
+TEST(Duel, ASmallGainWinsAndATieDoesNot) {
+  EXPECT_EQ(winner_of([](Duel::Side side, int) { return (side == Duel::kChallenger ? 90 : 100) * kMillisecond; }),
+            Duel::kChallenger);
+  EXPECT_EQ(winner_of([](Duel::Side, int) { return 100 * kMillisecond; }), Duel::kChampion);
+}
+
+TEST(Duel, LaunchesThatAreLightAndHeavyInTurnDoNotMakeSlowerCodeWin) {
+  for (const int light : {0, 1}) {
+    const auto cost = [&](Duel::Side side, int turn) {
+      return (turn % 2 == light ? 1 : 3) * (side == Duel::kChallenger ? 12 : 10) * kMillisecond;
+    };
+    EXPECT_EQ(winner_of(cost), Duel::kChampion);
+  }
+}
+
+}  // namespace
+}  // namespace weft::launch
