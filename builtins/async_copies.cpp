@@ -42,6 +42,7 @@ struct AsyncCopies {
   static void prefetch(const T* /*address*/, ulong /*count*/) {}
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): template arguments.
 #define WEFT_VECTOR_COPIES(T, N) template struct AsyncCopies<Vector<T, N>>
 #define WEFT_COPIES(T)            \
   template struct AsyncCopies<T>; \
