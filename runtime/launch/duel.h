@@ -31,7 +31,10 @@ class Duel {
     std::ranges::sort(ratios);
     if (ratios.front() > kClearMargin) return kChampion;
     if (ratios.back() < 1 / kClearMargin) return kChallenger;
-    if (rounds < kLeastRounds || (nanoseconds_ < kLeastNanoseconds && rounds < kMostRounds)) return std::nullopt;
+    // Short launches need many rounds to even out the noise, and long ones need few.
+    const bool has_enough =
+        rounds >= kLeastRounds ? nanoseconds_ >= kLeastNanoseconds : nanoseconds_ >= kAmpleNanoseconds;
+    if (!has_enough && rounds < kMostRounds) return std::nullopt;
     return ratios[rounds / 2] < winning_ratio_ ? kChallenger : kChampion;
   }
 
@@ -40,6 +43,7 @@ class Duel {
   static constexpr size_t kLeastRounds = 3;
   static constexpr size_t kMostRounds = 15;
   static constexpr uint64_t kLeastNanoseconds = 30'000'000;
+  static constexpr uint64_t kAmpleNanoseconds = 100'000'000;
 
   double total(Side side, size_t round) const { return paces_[side][2 * round] + paces_[side][2 * round + 1]; }
 

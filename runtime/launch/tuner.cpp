@@ -127,7 +127,7 @@ void Tuner::record(const LaunchView& launch, const Code& code, uint64_t nanoseco
     const Duel::Side side = &code == challenger_.get() ? Duel::kChallenger : Duel::kChampion;
     const std::optional<Duel::Side> winner = duel_->record(side, nanoseconds, volume(launch.global_size));
     if (!winner) return;
-    log_variant(launch.kernel, *challenger_, *winner == Duel::kChallenger ? "chosen" : "no faster");
+    log_variant(launch.kernel, *challenger_, *winner == Duel::kChallenger ? "chosen" : "not chosen");
     if (*winner == Duel::kChallenger) {
       champion_ = challenger_;
       untried_ = neighbours(*champion_, launch);
