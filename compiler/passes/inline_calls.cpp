@@ -165,7 +165,7 @@ void keep_only(Function& root) {
       if (isa_and_present<Constant>(operand) && !isa<ConstantData>(operand)) reached.insert(cast<Constant>(operand));
     }
   };
-  for (size_t next = 0; next < reached.size(); ++next) {
+  for (size_t next = 0; next < reached.size(); ++next) {  // NOLINT(modernize-loop-convert): the set grows.
     reach_operands(*reached[next]);
     if (const auto* function = dyn_cast<Function>(reached[next])) for_each(instructions(*function), reach_operands);
   }

@@ -53,9 +53,9 @@ class TunerTest : public testing::Test {
   Tuner::Choice launch(int n, const Cost& cost) const {
     const Arguments arguments(std::as_bytes(std::span(&n, 1)));
     const abi::Extent size = {4096, 1, 1};
-    const LaunchView view{program->kernels()[0], arguments, size, size};
-    Tuner::Choice choice = tuner->choose(view, tuner->general_code(general()));
-    if (choice.wants_time) tuner->record(view, *choice.code, cost(*choice.code));
+    const LaunchView view{program_->kernels()[0], arguments, size, size};
+    Tuner::Choice choice = tuner_->choose(view, tuner_->general_code(general()));
+    if (choice.wants_time) tuner_->record(view, *choice.code, cost(*choice.code));
     return choice;
   }
 
@@ -69,8 +69,8 @@ class TunerTest : public testing::Test {
     return launch(n, cost).code;
   }
 
-  const std::shared_ptr<PretendProgram> program = std::make_shared<PretendProgram>();
-  const std::shared_ptr<Tuner> tuner = std::make_shared<Tuner>(KernelSource{program, 0});
+  const std::shared_ptr<PretendProgram> program_ = std::make_shared<PretendProgram>();
+  const std::shared_ptr<Tuner> tuner_ = std::make_shared<Tuner>(KernelSource{program_, 0});
 };
 
 uint64_t best_at_width_32(const Code& code) {
@@ -94,22 +94,22 @@ TEST_F(TunerTest, ALaunchThatBreaksAFactNeverGetsCodeThatReliesOnIt) {
 
 TEST_F(TunerTest, TinyLaunchesAreNotWorthCompilingFor) {
   for (int round = 0; round < 100'000; ++round) launch(7, [](const Code&) { return 2'000; });
-  EXPECT_EQ(program->compiles, 1);
+  EXPECT_EQ(program_->compiles, 1);
 }
 
 TEST_F(TunerTest, RowsOfEveryLengthCostOneMoreCompile) {
   for (const uint32_t multiple : {64, 8, 32, 4, 1, 2, 64}) {
-    const std::shared_ptr<Code> code = tuner->general_code(general(multiple));
+    const std::shared_ptr<Code> code = tuner_->general_code(general(multiple));
     EXPECT_GE(multiple, std::min(code->variant.row_multiple, code->kernel->layout.width));
   }
-  EXPECT_EQ(program->compiles, 2);
+  EXPECT_EQ(program_->compiles, 2);
 }
 
 TEST_F(TunerTest, QuickCodeIsReplacedOnceItHasRunLong) {
-  const std::shared_ptr<Code> quick = tuner->general_code(general(64, true));
-  EXPECT_EQ(tuner->general_code(general(64, true)), quick);
+  const std::shared_ptr<Code> quick = tuner_->general_code(general(64, true));
+  EXPECT_EQ(tuner_->general_code(general(64, true)), quick);
   quick->run_nanoseconds = 100 * (quick->compile_nanoseconds + 1);
-  EXPECT_EQ(tuner->general_code(general(64, true))->kernel->layout.width, 8);
+  EXPECT_EQ(tuner_->general_code(general(64, true))->kernel->layout.width, 8);
 }
 
 Duel::Side winner_of(const std::function<uint64_t(Duel::Side, int)>& cost) {
