@@ -47,7 +47,6 @@ constexpr StringLiteral kSimplify =
 constexpr StringLiteral kSplitVectors = "scalarizer,early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kCombine = "early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kTidyRegion = "early-cse,adce,simplifycfg";
-
 constexpr StringLiteral kTidyWideRegion = "early-cse,adce,simplifycfg,jump-threading";
 
 constexpr StringLiteral kOptimise =
@@ -125,7 +124,7 @@ class Pipeline {
     Function& function = *region.function;
     optimise(function, kTidyRegion);
     llvm_passes_.make_structured(function);
-    if (optimises_ && regions.items_stay_together) note_idle_rows(region, variant_, remarks_);
+    if (choice_.order_is_free && regions.items_stay_together) note_idle_rows(region, variant_, remarks_);
     add_alias_scopes(function, kernel_, variant_);
   }
 

@@ -1,6 +1,7 @@
 // Ends a row's work-item loop at the first work-item that a guard such as `if (lid < s)` leaves with nothing to do.
 //
-// Needs: a region of a kernel whose work-items stay together.
+// Needs: a region of a kernel whose work-items stay together, and no sub-group functions, whose results are uniform in
+// a vector but not along a row.
 #pragma once
 
 #include "compiler/passes/barrier_regions.h"

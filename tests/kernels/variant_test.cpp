@@ -58,6 +58,17 @@ TEST_F(Variants, EachWorkItemRunsOnceWhenCodeIsReplacedWithinALaunch) {
   EXPECT_EQ(read<cl_uint>(values), expected);
 }
 
+TEST_F(Variants, AGuardThatOneSubGroupFailsDoesNotEndTheRow) {
+  const Kernel k = kernel(R"(
+    kernel __attribute__((intel_reqd_sub_group_size(8))) void k(global int* out) {
+      int l = get_local_id(0), bound = sub_group_reduce_min(l) * 2;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (l < bound) out[l] = 1;
+    })",
+                          "-cl-std=CL3.0");
+  EXPECT_EQ(output_of<int>(k, {.global = {32}, .local = {32}}), table(32, [](int l) { return l >= 8 ? 1 : 0; }));
+}
+
 TEST_F(Variants, HostMemoryNeedsOnlyTheAlignmentOfAnElement) {
   std::vector<float> host(1 + 8 * 5, 1.5F);
   cl_int code = CL_SUCCESS;
