@@ -96,6 +96,7 @@ class Pipeline {
     for (Region& region : regions.all) vectorize(region);
     done("vectorize");
     if (choice_.order_is_free) use_freedoms(regions);
+    for_each(module_, unlock_local_atomics);
     done("freedoms");
 
     const EntryPlan plan{kernel_, variant_, choice_.width, regions, local_memory, item_memory, counters};
@@ -129,13 +130,11 @@ class Pipeline {
   }
 
   void vectorize(Region& region) {
-    if (choice_.width > 1) {
-      Function& scalar = *region.function;
-      region.function = widen(scalar, across_lanes(scalar, variant_),
-                              {choice_.width, variant_.isa, scalar.getArg(kItemMemory)}, remarks_);
-      optimise(*region.function, kTidyWideRegion);
-    }
-    unlock_local_atomics(*region.function);
+    if (choice_.width == 1) return;
+    Function& scalar = *region.function;
+    const WidenOptions options{choice_.width, variant_.isa, scalar.getArg(kItemMemory), variant_.rows > 1};
+    region.function = widen(scalar, across_lanes(scalar, variant_), options, remarks_);
+    optimise(*region.function, kTidyWideRegion);
   }
 
   void use_freedoms(Regions& regions) {

@@ -11,8 +11,8 @@ namespace weft::compiler {
 
 MemoryArea place_local_arrays(llvm::Function& item);
 
-// A group runs on one thread, so its atomics on local memory need no lock. Needs: no more vectorizing, since lanes
-// still collide.
+// A group runs on one thread, so its atomics on local memory need no lock. Needs: no more vectorizing or blocking,
+// since lanes and rows still collide.
 void unlock_local_atomics(llvm::Function& function);
 
 }  // namespace weft::compiler

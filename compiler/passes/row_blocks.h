@@ -5,7 +5,8 @@
 // Where the rows would branch differently, the block starts again and runs them one at a time. So such a branch must
 // come before any side effect, and outside loops.
 //
-// Needs: a region that is widened, or is to stay scalar.
+// Needs: a region that is widened for this (WidenOptions::is_interleaved), or is to stay scalar; its atomics still
+// atomic.
 #pragma once
 
 #include <llvm/IR/Function.h>

@@ -219,13 +219,14 @@ class Access {
 
   Parts store_range(const Range& range) {
     const bool is_whole = !lanes_.mask && std::abs(range.step) == count_;
-    if (!is_whole && !has_margins(range) && !has_masked_moves()) return in_loop();
+    const bool blends = has_margins(range) && !lanes_.options.is_interleaved;
+    if (!is_whole && !blends && !has_masked_moves()) return in_loop();
     const auto in_parts = [&](unsigned lane, int64_t component) { return component * lanes_.width + lane; };
     Value* all = ir_.CreateShuffleVector(count_ == 1 ? stored_.front() : concatenateVectors(ir_, stored_),
                                          memory_order(range, in_parts, PoisonMaskElem));
     if (is_whole) {
       store_at(range.start, all);
-    } else if (has_margins(range)) {
+    } else if (blends) {
       store_at(range.start, ir_.CreateSelect(range_mask(range), all, load_at(range.start, range.type)));
     } else {
       annotate(ir_.CreateMaskedStore(all, range.start, alignment(), range_mask(range)));

@@ -23,6 +23,8 @@ struct WidenOptions {
   abi::Isa isa = abi::Isa::sse41;
   // Memory reached through this parameter is like local memory: no other thread touches it, and it has margins.
   const llvm::Argument* item_memory = nullptr;
+  // Other work-items may run between any two instructions, so a store cannot write back what it has just read.
+  bool is_interleaved = false;
 };
 
 llvm::Function* widen(llvm::Function& function, const ShapeQuestion& question, const WidenOptions& options,

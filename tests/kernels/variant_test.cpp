@@ -69,6 +69,40 @@ TEST_F(Variants, AGuardThatOneSubGroupFailsDoesNotEndTheRow) {
   EXPECT_EQ(output_of<int>(k, {.global = {32}, .local = {32}}), table(32, [](int l) { return l >= 8 ? 1 : 0; }));
 }
 
+TEST_F(Variants, RowsThatRunTogetherLoseNoLocalAtomic) {
+  const Kernel k = kernel(R"(
+    kernel void k(global int* out, global const int* weights, int n) {
+      local int columns[16];
+      int x = get_local_id(0), y = get_local_id(1), sum = 0;
+      if (y == 0) columns[x] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      for (int i = 0; i < n; ++i) sum += weights[i];
+      atomic_add(&columns[x], sum);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[16 * y + x] = columns[x];
+    })");
+  const Memory weights = buffer(std::vector(500, 2));
+  EXPECT_EQ(output_of<int>(k, {.global = {16, 6}, .local = {16, 6}}, weights, 500), std::vector(96, 6000));
+}
+
+TEST_F(Variants, RowsThatRunTogetherDoNotUndoEachOthersLocalStores) {
+  const Kernel k = kernel(R"(
+    kernel void k(global int* out, global const int* weights, int n) {
+      local int tile[16][6];
+      int x = get_local_id(0), y = get_local_id(1), sum = 0;
+      for (int i = 0; i < n; ++i) sum += weights[i];
+      tile[x][y] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      for (int i = 0; i < n; ++i) sum += weights[i];
+      local int* pairs = &tile[0][0];
+      pairs[y / 2 * 32 + 2 * x + y % 2] = sum;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[16 * y + x] = tile[x][y];
+    })");
+  const Memory weights = buffer(std::vector(500, 2));
+  EXPECT_EQ(output_of<int>(k, {.global = {16, 6}, .local = {16, 6}}, weights, 500), std::vector(96, 2000));
+}
+
 TEST_F(Variants, HostMemoryNeedsOnlyTheAlignmentOfAnElement) {
   std::vector<float> host(1 + 8 * 5, 1.5F);
   cl_int code = CL_SUCCESS;
