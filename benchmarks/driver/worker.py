@@ -33,7 +33,9 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # whatever a platform prints stays out of the answers
-    queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices(cl.device_type.CPU)[:1]))
+    # Intel's runtime no longer answers for a context that only a queue refers to.
+    context = cl.Context(cl.get_platforms()[0].get_devices(cl.device_type.CPU)[:1])
+    queue = cl.CommandQueue(context)
     job: Job | None = None
     for line in sys.stdin:
         signal.alarm(SECONDS_PER_REQUEST)  # ends a platform that hangs
