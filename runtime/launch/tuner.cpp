@@ -104,7 +104,7 @@ Tuner::Choice Tuner::choose(const LaunchView& launch, const std::shared_ptr<Code
     untried_.clear();
   }
   if (duel_ && duel_->next() == Duel::kChallenger) return {challenger_, true};
-  return {champion_ ? champion_ : general, duel_ || (!untried_.empty() && compiles_ < kMaxCompiles)};
+  return {champion_ ? champion_ : general, duel_ || compiling_ || (!untried_.empty() && compiles_ < kMaxCompiles)};
 }
 
 void Tuner::start_over() {

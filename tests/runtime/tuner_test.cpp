@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <chrono>
 #include <functional>
 #include <thread>
 
@@ -59,13 +58,9 @@ class TunerTest : public testing::Test {
     return choice;
   }
 
-  // The code that the tuner keeps to once it has stopped trying. It asks for no times during a compile either.
+  // The code that the tuner keeps to once it has stopped trying.
   std::shared_ptr<Code> settle(int n, const Cost& cost) const {
-    int quiet = 0;
-    for (int round = 0; round < 20'000 && quiet < 200; ++round) {
-      quiet = launch(n, cost).wants_time ? 0 : quiet + 1;
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
-    }
+    while (launch(n, cost).wants_time) std::this_thread::yield();
     return launch(n, cost).code;
   }
 
