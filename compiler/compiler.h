@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -83,6 +84,17 @@ struct EmbeddedHeader {
   std::string text;
 };
 
+// By the id that a SPIR-V module gives each specialisation constant.
+using ConstantSizes = std::map<uint32_t, uint32_t>;
+using ConstantValues = std::map<uint32_t, uint64_t>;
+
+struct SpirvInspection {
+  // `invalid_binary` if the module is at fault, and `failure` if the validator could not run.
+  BuildStatus status = BuildStatus::failure;
+  std::string log;
+  ConstantSizes constant_sizes;
+};
+
 struct CacheSettings {
   std::string folder;  // Empty for no cache.
   uint64_t max_bytes = 0;
@@ -95,6 +107,11 @@ class Compiler {
   // Source to an object.
   virtual BuildResult compile(const std::string& source, const std::string& options,
                               std::span<const EmbeddedHeader> headers) = 0;
+  // Validates a SPIR-V module.
+  virtual SpirvInspection inspect_spirv(const std::string& module) = 0;
+  // A SPIR-V module to an object or an executable.
+  virtual BuildResult build_spirv(ProgramType type, const std::string& module, const ConstantValues& constants,
+                                  const std::string& options) = 0;
   // Objects and libraries to an executable or, with -create-library, to a library.
   virtual BuildResult link(std::span<const std::shared_ptr<const Program>> inputs, const std::string& options) = 0;
   // A binary to the program, of any type, that it was taken from.

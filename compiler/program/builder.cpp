@@ -142,6 +142,14 @@ BuildResult ProgramBuilder::from_source(ProgramType type, const std::string& sou
   });
 }
 
+SpirvInspection ProgramBuilder::inspect_spirv(const std::string&) {
+  return {BuildStatus::failure, "SPIR-V is not supported", {}};
+}
+
+BuildResult ProgramBuilder::build_spirv(ProgramType, const std::string&, const ConstantValues&, const std::string&) {
+  return {BuildStatus::failure, "error: SPIR-V is not supported\n", nullptr};
+}
+
 BuildResult ProgramBuilder::link(Programs inputs, const std::string& options) {
   auto parsed = parse_link_options(options);
   if (!parsed) return refusal(BuildStatus::invalid_options, parsed.takeError());

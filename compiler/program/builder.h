@@ -14,6 +14,9 @@ class ProgramBuilder final : public Compiler {
   BuildResult build(const std::string& source, const std::string& options) override;
   BuildResult compile(const std::string& source, const std::string& options,
                       std::span<const EmbeddedHeader> headers) override;
+  SpirvInspection inspect_spirv(const std::string& module) override;
+  BuildResult build_spirv(ProgramType type, const std::string& module, const ConstantValues& constants,
+                          const std::string& options) override;
   BuildResult link(std::span<const std::shared_ptr<const Program>> inputs, const std::string& options) override;
   BuildResult load(std::span<const std::byte> binary) override;
   BuildResult rebuild(const std::shared_ptr<const Program>& program, const std::string& options) override;
