@@ -15,6 +15,8 @@ struct PrintfSink {
   bool (*write)(PrintfSink* sink, const char* text, size_t size);
 };
 
+struct CheckFrame;
+
 // One NDRange. Unused dimensions have offset 0 and size 1.
 struct Launch {
   Extent global_offset;
@@ -28,6 +30,7 @@ struct Launch {
   const std::byte* arguments;
   PrintfSink* printf_sink;
   uint64_t local_argument_bytes;  // The size of `local_arguments`.
+  CheckFrame* checks = nullptr;   // Only for a variant with checks: see abi/checks.h.
 };
 
 // The alignment of the largest type, long16.

@@ -40,6 +40,8 @@ struct KernelLayout {
   }
 };
 
+struct CheckTable;
+
 // Loaded machine code, which stays valid for as long as this object lives.
 struct KernelCode {
   virtual ~KernelCode() = default;
@@ -48,6 +50,8 @@ struct KernelCode {
   KernelLayout layout;
   Freedoms freedoms;
   std::string remarks;  // The vectorizer's decisions, a line each.
+  // Null unless the variant has checks: see compiler/check/table.h.
+  std::shared_ptr<const CheckTable> check_table;
 };
 
 struct KernelResult {

@@ -22,6 +22,7 @@ struct LoweredKernel {
   KernelLayout layout;  // Its stack_bytes counts only what the IR allocates, not the code generator's spills.
   Freedoms freedoms;
   std::string remarks;
+  std::shared_ptr<CheckTable> check_table{};
 };
 
 // Shown the module after each step, by name.

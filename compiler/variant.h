@@ -24,10 +24,21 @@ struct KnownArgument {
   auto operator<=>(const KnownArgument&) const = default;
 };
 
+// The kinds of bug that the code looks for as it runs.
+struct Checks {
+  bool bounds = false;
+  bool races = false;
+  bool barriers = false;
+
+  bool any() const { return bounds || races || barriers; }
+  auto operator<=>(const Checks&) const = default;
+};
+
 inline constexpr uint32_t kMaxWidth = 64;
 
 struct Variant {
   abi::Isa isa = abi::Isa::sse41;
+  Checks checks;
   uint32_t width = 0;  // Work-items side by side: a power of two, or 0 for the compiler's choice.
   // The launch is small, so time to compile counts for more than speed. A long kernel then stays scalar.
   bool quick = false;

@@ -19,8 +19,10 @@ namespace {
 
 // The structured bindings here stop compiling when a struct gains a member, so that none is left out of the cache.
 void write_variant(FieldWriter& key, const Variant& variant) {
-  const auto& [isa, width, quick, rows, streams_output, lane_axis, row_multiple, compact, disjoint_buffers, local_size,
-               known_arguments] = variant;
+  const auto& [isa, checks, width, quick, rows, streams_output, lane_axis, row_multiple, compact, disjoint_buffers,
+               local_size, known_arguments] = variant;
+  const auto& [bounds, races, barriers] = checks;
+  key.fields(bounds, races, barriers);
   key.fields(isa, width, quick, rows, streams_output, lane_axis, row_multiple, compact, disjoint_buffers, local_size);
   key.list(known_arguments, [](FieldWriter& stream, const KnownArgument& argument) {
     const auto& [index, bits] = argument;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "abi/isa.h"
+#include "compiler/variant.h"
 
 namespace weft::core {
 
@@ -16,6 +17,7 @@ struct Settings {
   uint32_t max_threads = std::numeric_limits<uint32_t>::max();
   uint32_t width = 0;  // 0 leaves the choice to Weft.
   Specialize specialize = Specialize::when_hot;
+  compiler::Checks checks;
   bool log_errors = false;
   bool log_vectorizer = false;
   bool pose_as_gpu = false;
