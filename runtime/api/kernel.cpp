@@ -94,7 +94,7 @@ class Assignment {
   }
 
   void set_sampler() const {
-    check(value_ != nullptr, CL_INVALID_ARG_VALUE, "arg_value is null");
+    check(value_ != nullptr, CL_INVALID_SAMPLER, "arg_value is null");
     const uint64_t bits = checked<core::Sampler>(handle<cl_sampler>()).bits();
     kernel_.set_bytes(index_, &bits);
   }

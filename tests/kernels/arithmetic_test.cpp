@@ -104,6 +104,15 @@ TEST_F(Arithmetic, ShiftCountsWrap) {
               [](Item w) { return static_cast<int>((1U << w.i % 32) ^ (uint64_t{1} << 63 >> w.i % 64)); });
 }
 
+TEST_F(Arithmetic, OperationsThatTheCpuLacksFindTheirRoutines) {
+  expect_each(
+      "const half x = i, y = 5; out[i] = as_ushort(fmax(x, y)) == as_ushort(x);",
+      [](Item w) { return static_cast<int>(w.i >= 5); }, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
+  expect_each(
+      "out[i] = __builtin_fmodf(i, 7) + __builtin_powi(2.0, i % 5) + __builtin_lroundf(__builtin_cosf(i / 1e6f));",
+      [](Item w) { return w.i % 7 + (1 << w.i % 5) + 1; });
+}
+
 TEST_F(Arithmetic, UniformAndVaryingOperandsGiveTheSameBits) {
   const Kernel k = kernel(R"(
     float formula(float x) { return sin(x) * exp(x) + pow(x, 1.7f) * log(x); }

@@ -217,6 +217,11 @@ TEST_F(ImageTest, AnImageArgumentMustSuitItsParameter) {
             CL_INVALID_ARG_VALUE);
 }
 
+TEST_F(ImageTest, NoValueIsNoSampler) {
+  EXPECT_EQ(clSetKernelArg(kernel("kernel void k(sampler_t s) {}"), 0, sizeof(cl_sampler), nullptr),
+            CL_INVALID_SAMPLER);
+}
+
 TEST_F(ImageTest, ASamplerHasTheSpecifiedDefaults) {
   const std::vector<cl_sampler_properties> properties{CL_SAMPLER_FILTER_MODE, CL_FILTER_LINEAR, 0};
   const auto sampler = create<Sampler>(clCreateSamplerWithProperties, context(), properties.data());
