@@ -16,6 +16,7 @@ struct PrintfSink {
 };
 
 struct CheckFrame;
+class DeviceCalls;
 
 // One NDRange. Unused dimensions have offset 0 and size 1.
 struct Launch {
@@ -27,10 +28,12 @@ struct Launch {
   // Each argument at its ArgumentInfo::offset, in a block aligned to kMaxAlignment:
   //   value: its bytes      global or constant pointer: the address      sampler: its bits, as 8 bytes
   //   image: the address of its Image      local pointer: its offset in `local_arguments`, as 8 bytes
+  //   pipe: the address of its Pipe      queue: its handle
   const std::byte* arguments;
   PrintfSink* printf_sink;
-  uint64_t local_argument_bytes;  // The size of `local_arguments`.
-  CheckFrame* checks = nullptr;   // Only for a variant with checks: see abi/checks.h.
+  uint64_t local_argument_bytes;        // The size of `local_arguments`.
+  DeviceCalls* device_calls = nullptr;  // For a kernel that uses device-side enqueue.
+  CheckFrame* checks = nullptr;         // Only for a variant with checks: see abi/checks.h.
 };
 
 // The alignment of the largest type, long16.

@@ -5,6 +5,7 @@
 //    Address spaces stay. Built-in functions are declarations under their spir64 mangled names.
 //  - Every symbol that the program defines starts with kProgramPrefix, so none is taken for a host or LLVM name.
 //  - A kernel is one function with kKernelAttribute and one parameter for each argument; structs are `byval`.
+//  - In an executable, each block that is enqueued is a kernel, and calls name it by its index (frontend/blocks.h).
 //  - Local arrays are globals in kLocalSpace.
 //  - Division never traps, conversions never give poison, and there is no `noundef` or `noalias`.
 //  - `llvm.fmuladd` remains, since its meaning depends on the instruction set.
@@ -45,6 +46,9 @@ inline constexpr llvm::StringLiteral kAllLanesPrefix = "__weft_all_lanes_";
 // A function of scalars, with any suffix, that touches no memory and is safe for any input. The vectorizer calls it
 // on whole vectors, as a declaration with ".v<lanes>" appended; lower_lanewise_calls gives both forms a meaning.
 inline constexpr llvm::StringLiteral kLanewisePrefix = "__weft_lanewise_";
+// Host functions, with any suffix, that may touch any memory: those of pipes, and those of device-side enqueue.
+inline constexpr llvm::StringLiteral kPipePrefix = "__weft_pipe_";
+inline constexpr llvm::StringLiteral kDeviceCallPrefix = "__weft_device_";
 
 }  // namespace primitive
 

@@ -9,7 +9,16 @@
 
 namespace weft::compiler {
 
-enum class ArgumentKind : uint8_t { value, global_pointer, constant_pointer, local_pointer, image, sampler };
+enum class ArgumentKind : uint8_t {
+  value,
+  global_pointer,
+  constant_pointer,
+  local_pointer,
+  image,
+  sampler,
+  pipe,
+  queue
+};
 enum class ImageAccess : uint8_t { none, read_only, write_only, read_write };
 
 struct ArgumentInfo {
@@ -39,6 +48,7 @@ struct KernelInfo {
   // Barriers, local memory, sub-groups, local or group ids or sizes. Without these, any grouping gives the same result.
   bool observes_group = false;
   bool uses_printf = false;
+  bool uses_device_enqueue = false;  // Also its events and queries.
   bool flushes_denormals = false;
 };
 

@@ -31,6 +31,8 @@ class Work {
   virtual Outcome run() noexcept = 0;
   // The application's own code may sleep or need a deep stack. It gets a thread that does not count as computing.
   virtual bool may_block() const { return false; }
+  // After run(): when its own part ended, if it then went on with children. Otherwise 0.
+  virtual uint64_t own_end_nanoseconds() const { return 0; }
 };
 
 class Command {
@@ -38,9 +40,10 @@ class Command {
   Stream& stream() const { return *stream_; }
   Phase phase() const { return phase_.load(std::memory_order_acquire); }
 
-  // These two hold once the command has ended.
+  // These three hold once the command has ended.
   Outcome outcome() const { return outcome_; }
   uint64_t nanoseconds_at(Phase phase) const { return times_[static_cast<size_t>(phase)]; }
+  uint64_t own_end_nanoseconds() const { return own_end_ != 0 ? own_end_ : nanoseconds_at(Phase::ended); }
 
   bool timed() const { return timed_; }
 
@@ -62,6 +65,7 @@ class Command {
   Command* next_ready_ = nullptr;
   uint64_t sequence_ = 0;
   std::array<uint64_t, kPhaseCount> times_{};
+  uint64_t own_end_ = 0;
   size_t blockers_ = 0;
   Outcome outcome_ = kSucceeded;
   std::atomic<Phase> phase_ = Phase::blocked;

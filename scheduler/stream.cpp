@@ -201,6 +201,7 @@ void Stream::run_next(Lock& lock) {
     lock.unlock();
     const bool nested = std::exchange(running_command, true);
     if (outcome == kSucceeded) outcome = work->may_block() ? runners_.run_blocking(*work) : work->run();
+    if (command.timed_) command.own_end_ = work->own_end_nanoseconds();
     work.reset();
     running_command = nested;
     lock.lock();

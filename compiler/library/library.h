@@ -21,6 +21,7 @@ struct BuiltinTraits {
   bool uses_sub_groups = false;
   // Its effect depends on how work-items are grouped. Each of the two above implies this.
   bool observes_group = false;
+  bool uses_device_enqueue = false;
 };
 
 // Looks up a mangled name without loading any bitcode. Knows the pipeline's work-item functions too. Gives nothing if

@@ -201,7 +201,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
 cl_int clGetImageInfo(cl_mem image, cl_image_info name, size_t room, void* place, size_t* size) {
   return guarded(image, [&] {
     const auto& memory = object<Memory>(image);
-    require(!memory.is_buffer(), CL_INVALID_MEM_OBJECT, "a buffer was given where an image belongs");
+    require(memory.is_image(), CL_INVALID_MEM_OBJECT, "a buffer or a pipe was given where an image belongs");
     answer_image(static_cast<const Image&>(memory), name, {room, place, size});
   });
 }

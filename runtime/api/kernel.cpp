@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/api/entry.h"
+#include "runtime/core/device_queue.h"
 #include "runtime/core/image.h"
 #include "runtime/core/sampler.h"
 
@@ -41,6 +42,10 @@ class Assignment {
         return set_image();
       case ArgumentKind::sampler:
         return set_sampler();
+      case ArgumentKind::pipe:
+        return set_pipe();
+      case ArgumentKind::queue:
+        return set_queue();
     }
   }
 
@@ -65,10 +70,10 @@ class Assignment {
   }
 
   template <class Object, class Handle>
-  Object& checked(Handle given) const {
-    check(kind_of(given) == Object::kKind, Object::kInvalid, "the value is not a valid ", Object::kNoun);
+  Object& checked(Handle given, cl_int code = Object::kInvalid) const {
+    check(kind_of(given) == Object::kKind, code, "the value is not a valid ", Object::kNoun);
     auto& found = object<Object>(given);
-    check(&found.context() == &kernel_.context(), Object::kInvalid, "the value belongs to another context");
+    check(&found.context() == &kernel_.context(), code, "the value belongs to another context");
     return found;
   }
 
@@ -76,14 +81,14 @@ class Assignment {
     auto* given = handle<cl_mem>();
     if (given == nullptr) return kernel_.set_bytes(index_, static_cast<const void*>(&given));
     auto& buffer = checked<Memory>(given);
-    check(buffer.is_buffer(), CL_INVALID_MEM_OBJECT, "the value is an image");
+    check(buffer.is_buffer(), CL_INVALID_MEM_OBJECT, "the value is not a buffer");
     kernel_.set_memory(index_, buffer);
   }
 
   void set_image() const {
     check(value_ != nullptr, CL_INVALID_ARG_VALUE, "arg_value is null");
     auto& image = checked<Memory>(handle<cl_mem>());
-    check(!image.is_buffer(), CL_INVALID_MEM_OBJECT, "the value is a buffer");
+    check(image.is_image(), CL_INVALID_MEM_OBJECT, "the value is not an image");
     const std::string_view type = core::find_image_type(image.type())->kernel_type;
     check(type == argument_.base_type, CL_INVALID_ARG_VALUE, "the value is an ", type);
     check(argument_.access == ImageAccess::write_only || !image.has(CL_MEM_WRITE_ONLY), CL_INVALID_ARG_VALUE,
@@ -97,6 +102,17 @@ class Assignment {
     check(value_ != nullptr, CL_INVALID_SAMPLER, "arg_value is null");
     const uint64_t bits = checked<core::Sampler>(handle<cl_sampler>()).bits();
     kernel_.set_bytes(index_, &bits);
+  }
+
+  void set_pipe() const {
+    auto& pipe = checked<Memory>(handle<cl_mem>());
+    check(pipe.is_pipe(), CL_INVALID_MEM_OBJECT, "the value is not a pipe");
+    kernel_.set_memory(index_, pipe);
+  }
+
+  void set_queue() const {
+    checked<core::DeviceQueue>(handle<cl_command_queue>(), CL_INVALID_DEVICE_QUEUE);
+    kernel_.set_bytes(index_, value_);
   }
 
   Kernel& kernel_;

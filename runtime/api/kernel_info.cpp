@@ -49,6 +49,7 @@ cl_kernel_arg_address_qualifier address_qualifier(ArgumentKind kind) {
   switch (kind) {
     case ArgumentKind::global_pointer:
     case ArgumentKind::image:
+    case ArgumentKind::pipe:
       return CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case ArgumentKind::constant_pointer:
       return CL_KERNEL_ARG_ADDRESS_CONSTANT;
@@ -56,6 +57,7 @@ cl_kernel_arg_address_qualifier address_qualifier(ArgumentKind kind) {
       return CL_KERNEL_ARG_ADDRESS_LOCAL;
     case ArgumentKind::value:
     case ArgumentKind::sampler:
+    case ArgumentKind::queue:
       break;
   }
   return CL_KERNEL_ARG_ADDRESS_PRIVATE;
@@ -84,9 +86,11 @@ void answer_argument(const ArgumentInfo& argument, cl_kernel_arg_info name, cons
     case CL_KERNEL_ARG_TYPE_NAME:
       return answer.text(argument.type_name);
     case CL_KERNEL_ARG_TYPE_QUALIFIER:
-      return answer.value<cl_kernel_arg_type_qualifier>((argument.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) |
-                                                        (argument.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-                                                        (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0));
+      return answer.value<cl_kernel_arg_type_qualifier>(
+          (argument.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+          (argument.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+          (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+          (argument.kind == ArgumentKind::pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0));
     case CL_KERNEL_ARG_NAME:
       return answer.text(argument.name);
     default:

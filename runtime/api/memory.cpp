@@ -74,7 +74,7 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
   return guarded(buffer, error, [&] {
     auto& parent = object<Memory>(buffer);
     require(parent.is_buffer() && parent.parent() == nullptr, CL_INVALID_MEM_OBJECT,
-            "the parent is an image or a sub-buffer");
+            "the parent is an image, a pipe or a sub-buffer");
     const cl_mem_flags inherited = inherit_flags(parent, flags);
     require(type == CL_BUFFER_CREATE_TYPE_REGION, CL_INVALID_VALUE, type, " is not a buffer_create_type");
     require(details != nullptr, CL_INVALID_VALUE, "buffer_create_info is null");

@@ -15,13 +15,13 @@ Submission::Submission(cl_command_queue queue, cl_uint wait_count, const cl_even
 
 core::Memory& Submission::buffer(cl_mem handle) const {
   core::Memory& found = memory(handle);
-  require(found.is_buffer(), CL_INVALID_MEM_OBJECT, "an image was given where a buffer belongs");
+  require(found.is_buffer(), CL_INVALID_MEM_OBJECT, "an image or a pipe was given where a buffer belongs");
   return found;
 }
 
 core::Image& Submission::image(cl_mem handle) const {
   core::Memory& found = memory(handle);
-  require(!found.is_buffer(), CL_INVALID_MEM_OBJECT, "a buffer was given where an image belongs");
+  require(found.is_image(), CL_INVALID_MEM_OBJECT, "a buffer or a pipe was given where an image belongs");
   return static_cast<core::Image&>(found);
 }
 

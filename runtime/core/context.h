@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/core/default_queues.h"
 #include "runtime/core/destructor_callbacks.h"
 #include "runtime/core/object.h"
 #include "runtime/core/platform.h"
@@ -34,6 +35,7 @@ class Context : public Object<Context, _cl_context, Kind::context> {
 
   const DeviceList& devices() const { return devices_; }
   const std::vector<cl_context_properties>& properties() const { return properties_; }
+  DefaultQueues& default_queues() { return default_queues_; }
   DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
 
   void notify(const std::string& message) const {
@@ -44,6 +46,7 @@ class Context : public Object<Context, _cl_context, Kind::context> {
   const DeviceList devices_;
   const std::vector<cl_context_properties> properties_;
   const Listener listener_;
+  DefaultQueues default_queues_;
   DestructorCallbacks destructor_callbacks_;
 };
 

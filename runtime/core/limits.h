@@ -20,6 +20,11 @@ inline constexpr size_t kPrintfBufferBytes = 16 * kMiB;
 // What one thread may hold for the work-items that it has under way.
 inline constexpr size_t kMaxPrivateBytesPerThread = kGiB;
 
+inline constexpr size_t kMaxPipePacketBytes = 64 * kKiB;
+// Both count all that descends from one launch by the host: the commands that have yet to run, and the events in use.
+inline constexpr size_t kDeviceQueueBytes = 256 * kMiB;
+inline constexpr uint32_t kMaxDeviceEvents = 1 << 21;
+
 inline constexpr size_t kMaxImage2dSize = 32768;
 inline constexpr size_t kMaxImage3dSize = 2048;
 inline constexpr size_t kMaxImageLayers = 2048;

@@ -1,5 +1,5 @@
-// A memory object: a buffer, a sub-buffer, or the bytes of an image. There is only ever one copy of the contents, so
-// mapping is free and CL_MEM_USE_HOST_PTR uses the host's memory itself.
+// A memory object: a buffer, a sub-buffer, or the bytes of an image or a pipe. There is only ever one copy of the
+// contents, so mapping is free and CL_MEM_USE_HOST_PTR uses the host's memory itself.
 #pragma once
 
 #include <cstddef>
@@ -36,6 +36,8 @@ class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
 
   cl_mem_object_type type() const { return request_.type; }
   bool is_buffer() const { return type() == CL_MEM_OBJECT_BUFFER; }
+  bool is_pipe() const { return type() == CL_MEM_OBJECT_PIPE; }
+  bool is_image() const { return !is_buffer() && !is_pipe(); }
   cl_mem_flags flags() const { return request_.flags; }
   bool has(cl_mem_flags any) const { return (flags() & any) != 0; }
   size_t size() const { return request_.size; }

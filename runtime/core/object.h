@@ -19,7 +19,19 @@ class Context;
 // Filled in by api/dispatch.cpp.
 extern const cl_icd_dispatch kDispatch;
 
-enum class Kind : uint8_t { destroyed, platform, device, context, queue, memory, sampler, program, kernel, event };
+enum class Kind : uint8_t {
+  destroyed,
+  platform,
+  device,
+  context,
+  queue,
+  device_queue,
+  memory,
+  sampler,
+  program,
+  kernel,
+  event
+};
 
 struct Header {
   const cl_icd_dispatch* dispatch = &kDispatch;
