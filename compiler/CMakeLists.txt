@@ -66,6 +66,7 @@ add_library(
   program/binary.cpp
   program/builder.cpp
   program/disk_cache.cpp
+  program/listing.cpp
   program/modules.cpp
   program/program.cpp)
 target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)

@@ -104,6 +104,24 @@ struct CacheSettings {
   uint64_t max_bytes = 0;
 };
 
+// Either may be empty.
+struct DebugSettings {
+  std::string source_folder;   // Gets the text of programs built with -g, for debuggers to list.
+  std::string profile_folder;  // Gets each kernel's code as a file, which profilers then see mapped, and its text.
+};
+
+struct KernelVariant {
+  size_t index = 0;  // Among the program's kernels.
+  Variant variant;
+};
+
+enum class ListingFormat : uint8_t { remarks, ir, bitcode, assembly };
+
+struct Listing {
+  std::string bytes;
+  std::string error;  // Empty on success.
+};
+
 class Compiler {
  public:
   // Source to an executable.
@@ -122,13 +140,15 @@ class Compiler {
   virtual BuildResult load(std::span<const std::byte> binary) = 0;
   // A loaded program of any type to an executable with fresh variables, as clBuildProgram does.
   virtual BuildResult rebuild(const std::shared_ptr<const Program>& program, const std::string& options) = 0;
+  // What kernels of an executable compile to, as one file. None is loaded, so any instruction set will do.
+  virtual Listing list(const Program& program, std::span<const KernelVariant> kernels, ListingFormat format) = 0;
 
  protected:
   ~Compiler() = default;
 };
 
 // The library's only export. The compiler lives until the process ends, with the first caller's settings.
-using OpenCompiler = Compiler*(const CacheSettings* cache);
+using OpenCompiler = Compiler*(const CacheSettings* cache, const DebugSettings* debug);
 inline constexpr const char* kOpenCompilerSymbol = "weft_open_compiler";
 
 }  // namespace weft::compiler

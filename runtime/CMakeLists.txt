@@ -23,7 +23,10 @@ add_library(weft_runtime STATIC
   launch/plan.cpp
   launch/printf_buffer.cpp
   launch/tuner.cpp
-  launch/workspace.cpp)
+  launch/workspace.cpp
+  trace/events.cpp
+  trace/span.cpp
+  trace/trace_file.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(weft_runtime PUBLIC
   WEFT_VERSION="${PROJECT_VERSION}"

@@ -104,6 +104,11 @@ llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInf
   return ObjectCode{std::move(*bytes), lowered->layout, lowered->freedoms, std::move(lowered->remarks)};
 }
 
+llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target) {
+  llvm::for_each(module, return_from_dead_ends);
+  return emit(module, target, llvm::CodeGenFileType::AssemblyFile, collect_diagnostics(module.getContext()));
+}
+
 llvm::Expected<ObjectCode> compile_data(llvm::Module& module) {
   const Diagnostics& diagnostics = collect_diagnostics(module.getContext());
   llvm::StripDebugInfo(module);

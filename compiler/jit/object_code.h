@@ -9,6 +9,7 @@
 
 namespace llvm {
 class Module;
+class TargetMachine;
 }  // namespace llvm
 
 namespace weft::compiler {
@@ -24,6 +25,9 @@ struct ObjectCode {
 // followed by .ll and .s.
 llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
                                            const std::string& dump_path);
+
+// For a module that lower_kernel has left.
+llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target);
 
 // For a module that has only variables.
 llvm::Expected<ObjectCode> compile_data(llvm::Module& module);

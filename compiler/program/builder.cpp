@@ -8,6 +8,7 @@
 #include "compiler/jit/diagnostics.h"
 #include "compiler/program/binary.h"
 #include "compiler/program/fields.h"
+#include "compiler/program/listing.h"
 #include "compiler/program/modules.h"
 
 namespace weft::compiler {
@@ -104,8 +105,8 @@ BuildResult run_build(const ProgramSettings& settings, llvm::function_ref<llvm::
 
 }  // namespace
 
-ProgramBuilder::ProgramBuilder(const CacheSettings& cache, const std::string& dump_folder)
-    : settings_{DiskCache(dump_folder.empty() ? cache : CacheSettings()), dump_folder} {}
+ProgramBuilder::ProgramBuilder(const CacheSettings& cache, const std::string& dump_folder, const DebugSettings& debug)
+    : settings_{DiskCache(dump_folder.empty() ? cache : CacheSettings()), dump_folder, debug} {}
 
 BuildResult ProgramBuilder::build(const std::string& source, const std::string& options) {
   return from_source(ProgramType::executable, source, options, {});
@@ -167,6 +168,15 @@ BuildResult ProgramBuilder::rebuild(const std::shared_ptr<const Program>& progra
   if (auto error = parse_build_options(options).takeError())
     return refusal(BuildStatus::invalid_options, std::move(error));
   return program->type() == ProgramType::executable ? load(program->binary()) : link({&program, 1}, "");
+}
+
+Listing ProgramBuilder::list(const Program& program, std::span<const KernelVariant> kernels, ListingFormat format) {
+  Listing listing;
+  const BinaryContents contents = llvm::cantFail(read_binary(as_text(program.binary())));
+  if (auto error =
+          run_on_compiler_thread([&] { return list_kernels(contents, kernels, format).moveInto(listing.bytes); }))
+    listing.error = llvm::toString(std::move(error));
+  return listing;
 }
 
 }  // namespace weft::compiler

@@ -9,7 +9,7 @@ namespace weft::compiler {
 class ProgramBuilder final : public Compiler {
  public:
   // With a dump folder there is no cache, so that every variant is compiled.
-  ProgramBuilder(const CacheSettings& cache, const std::string& dump_folder);
+  ProgramBuilder(const CacheSettings& cache, const std::string& dump_folder, const DebugSettings& debug = {});
 
   BuildResult build(const std::string& source, const std::string& options) override;
   BuildResult compile(const std::string& source, const std::string& options,
@@ -20,6 +20,7 @@ class ProgramBuilder final : public Compiler {
   BuildResult link(std::span<const std::shared_ptr<const Program>> inputs, const std::string& options) override;
   BuildResult load(std::span<const std::byte> binary) override;
   BuildResult rebuild(const std::shared_ptr<const Program>& program, const std::string& options) override;
+  Listing list(const Program& program, std::span<const KernelVariant> kernels, ListingFormat format) override;
 
  private:
   BuildResult from_source(ProgramType type, const std::string& source, const std::string& options,

@@ -7,11 +7,13 @@
 
 using weft::compiler::CacheSettings;
 using weft::compiler::Compiler;
+using weft::compiler::DebugSettings;
 
-extern "C" __attribute__((visibility("default"))) Compiler* weft_open_compiler(const CacheSettings* cache) {
+extern "C" __attribute__((visibility("default"))) Compiler* weft_open_compiler(const CacheSettings* cache,
+                                                                               const DebugSettings* debug) {
   static Compiler* const kCompiler = [&] {
     const char* dump_folder = secure_getenv("WEFT_DUMP");
-    return new weft::compiler::ProgramBuilder(*cache, dump_folder ? dump_folder : "");
+    return new weft::compiler::ProgramBuilder(*cache, dump_folder ? dump_folder : "", *debug);
   }();
   return kCompiler;
 }

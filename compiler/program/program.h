@@ -15,6 +15,7 @@ namespace weft::compiler {
 struct ProgramSettings {
   DiskCache cache;
   std::string dump_folder;  // Empty for no dumps.
+  DebugSettings debug;
 };
 
 // Fails if the binary is damaged or foreign.

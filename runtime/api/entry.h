@@ -14,6 +14,7 @@
 #include "runtime/core/error.h"
 #include "runtime/core/object.h"
 #include "runtime/core/report.h"
+#include "runtime/trace/span.h"
 
 namespace weft::api {
 
@@ -48,10 +49,12 @@ Object& object_in(const core::Context& context, Handle* handle, cl_int code = Ob
 // Runs the body of an entry point. The context of `subject` hears of a failure.
 template <class Body>
 cl_int guarded(const core::Header* subject, const Body& body, const char* function = __builtin_FUNCTION()) {
+  const trace::Span span("call", function);
   try {
     body();
     return CL_SUCCESS;
   } catch (const std::exception& error) {
+    span.note("error", error.what());
     return core::report(error_context(subject), function, error);
   }
 }

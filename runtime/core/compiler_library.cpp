@@ -20,7 +20,9 @@ compiler::Compiler* open_compiler(int error_code) {
   void* symbol = library == nullptr ? nullptr : dlsym(library, compiler::kOpenCompilerSymbol);
   if (symbol == nullptr) fail(error_code, "cannot load the compiler: ", dlerror());
   const compiler::CacheSettings cache{.folder = settings().cache_folder, .max_bytes = settings().cache_bytes};
-  compiler::Compiler* opened = reinterpret_cast<compiler::OpenCompiler*>(symbol)(&cache);
+  const compiler::DebugSettings debug{.source_folder = settings().source_folder,
+                                      .profile_folder = settings().profile_folder};
+  compiler::Compiler* opened = reinterpret_cast<compiler::OpenCompiler*>(symbol)(&cache, &debug);
   require(opened != nullptr, error_code, "the compiler cannot start");
   return opened;
 }

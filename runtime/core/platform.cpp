@@ -5,6 +5,7 @@
 #include "runtime/core/error.h"
 #include "runtime/core/host.h"
 #include "runtime/core/settings.h"
+#include "runtime/trace/trace_file.h"
 #include "scheduler/allowance.h"
 
 namespace weft::core {
@@ -26,6 +27,7 @@ const Device::Share& Device::share() const {
 }
 
 Platform::Platform() {
+  trace::start();
   if (const std::optional<abi::Isa> isa = host::best_isa()) {
     device_ = std::make_shared<Device>(std::min(*isa, settings().max_isa));
   }

@@ -69,6 +69,8 @@ bool set_log(Settings& settings, std::string_view value) {
       settings.log_errors = true;
     } else if (topic == "vectorizer") {
       settings.log_vectorizer = true;
+    } else if (topic == "summary") {
+      settings.log_summary = true;
     } else {
       understood = false;
     }
@@ -81,11 +83,24 @@ bool set_device_type(Settings& settings, std::string_view value) {
   return value == "gpu" || value == "cpu";
 }
 
-bool set_cache_folder(Settings& settings, std::string_view value) {
-  // The process may change its working folder later.
+// The process may change its working folder later.
+bool set_path(std::string& path, std::string_view value) {
   std::error_code error;
-  settings.cache_folder = std::filesystem::absolute(value, error);
+  path = std::filesystem::absolute(value, error);
   return !error;
+}
+
+bool set_cache_folder(Settings& settings, std::string_view value) {
+  const bool understood = set_path(settings.cache_folder, value);
+  settings.source_folder = settings.cache_folder;
+  return understood;
+}
+
+bool set_trace(Settings& settings, std::string_view value) { return set_path(settings.trace_file, value); }
+
+bool set_build_options(Settings& settings, std::string_view value) {
+  settings.build_options += join(" ", value);
+  return true;
 }
 
 bool set_cache_size(Settings& settings, std::string_view value) {
@@ -112,7 +127,9 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"WEFT_WIDTH", "a power of two from 1 to 64", set_width},
     {"WEFT_VECTORIZE", "0 or 1", set_vectorize},
     {"WEFT_SPECIALIZE", "never, hot or always", set_specialize},
-    {"WEFT_LOG", "a comma-separated list of errors and vectorizer", set_log},
+    {"WEFT_LOG", "a comma-separated list of errors, vectorizer and summary", set_log},
+    {"WEFT_TRACE", "a file", set_trace},
+    {"WEFT_BUILD_OPTIONS", "build options", set_build_options},
     {"WEFT_DEVICE_TYPE", "cpu or gpu", set_device_type},
     {"WEFT_CACHE_DIR", "a folder", set_cache_folder},
     {"WEFT_CACHE_SIZE", "a positive number of MiB", set_cache_size},
@@ -128,7 +145,7 @@ std::string default_cache_folder() {
 
 Settings read_settings() {
   Settings settings;
-  settings.cache_folder = default_cache_folder();
+  settings.source_folder = settings.cache_folder = default_cache_folder();
   for (const Setting& setting : kSettings) {
     const std::string_view value = variable(setting.name);
     if (!value.empty() && !setting.apply(settings, value)) {

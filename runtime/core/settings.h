@@ -20,9 +20,14 @@ struct Settings {
   compiler::Checks checks;
   bool log_errors = false;
   bool log_vectorizer = false;
+  bool log_summary = false;
   bool pose_as_gpu = false;
   std::string cache_folder;  // Empty for no cache.
   uint64_t cache_bytes = uint64_t{1} << 30;
+  std::string source_folder;   // Where debuggers find the text of programs built with -g.
+  std::string profile_folder;  // Empty unless a profiler is to see kernels.
+  std::string trace_file;      // Empty for no timeline.
+  std::string build_options;   // Follow the application's own.
 };
 
 const Settings& settings();
