@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cctype>
 #include <chrono>
-#include <limits>
+#include <iomanip>
+#include <iostream>
 #include <stdexcept>
 #include <vector>
 
@@ -42,15 +43,28 @@ std::string describe(const cl::Device& device) {
          device.getInfo<CL_DEVICE_NAME>();
 }
 
+double milliseconds(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
 double best_milliseconds(const std::function<void()>& work) {
-  constexpr int kRuns = 4;
-  double best = std::numeric_limits<double>::infinity();
-  for (int run = 0; run < kRuns; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    best = std::min(best, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  constexpr int kMaxRuns = 100;
+  constexpr double kEnoughMilliseconds = 400;
+  double best = milliseconds(work);
+  double spent = 0;
+  for (int run = 1; run < kMaxRuns && spent < kEnoughMilliseconds; ++run) {
+    const double time = milliseconds(work);
+    best = std::min(best, time);
+    spent += time;
   }
   return best;
+}
+
+void print_times(double device_milliseconds, double host_milliseconds) {
+  std::cout << std::fixed << std::setprecision(2) << "OpenCL:   " << device_milliseconds
+            << " ms\nHost C++: " << host_milliseconds << " ms, on one thread\n";
 }
 
 }  // namespace samples

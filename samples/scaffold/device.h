@@ -14,7 +14,11 @@ cl::Device choose_device(const std::string& wanted);
 // "platform: device"
 std::string describe(const cl::Device& device);
 
-// The least time of a few runs; a kernel's first run often includes compiling it.
+double milliseconds(const std::function<void()>& work);
+
+// The least time of several runs; a kernel's first run often includes compiling it.
 double best_milliseconds(const std::function<void()>& work);
+
+void print_times(double device_milliseconds, double host_milliseconds);
 
 }  // namespace samples

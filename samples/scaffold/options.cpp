@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <new>
 #include <sstream>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 namespace samples {
@@ -19,18 +21,33 @@ void Options::add(const std::string& name, const std::string& help, std::string&
                       [&target](const std::string& text) { target = text; }});
 }
 
-void Options::add(const std::string& name, const std::string& help, float& target, float least, float greatest) {
+template <typename Number>
+void Options::add_number(const std::string& name, const std::string& help, Number& target, Number least,
+                         Number greatest) {
   std::ostringstream range;
   range << least << " to " << greatest;
   std::ostringstream full_help;
-  full_help << help << ", " << range.str() << " (default: " << target << ")";
-  options_.push_back({"--" + name, full_help.str(), [=, &target, range = range.str()](const std::string& text) {
+  full_help << help << ", " << range.str();
+  if (target >= least && target <= greatest) full_help << " (default: " << target << ")";
+  const std::string wanted = (std::is_integral_v<Number> ? "a whole number from " : "a number from ") + range.str();
+  options_.push_back({"--" + name, full_help.str(), [=, &target](const std::string& text) {
                         std::istringstream stream(text);
                         if (!(stream >> target) || !stream.eof() || target < least || target > greatest) {
-                          throw std::runtime_error("--" + name + " takes a number from " + range + ", not '" + text +
-                                                   "'");
+                          throw std::runtime_error("--" + name + " takes " + wanted + ", not '" + text + "'");
                         }
                       }});
+}
+
+void Options::add(const std::string& name, const std::string& help, float& target, float least, float greatest) {
+  add_number(name, help, target, least, greatest);
+}
+
+void Options::add(const std::string& name, const std::string& help, int& target, int least, int greatest) {
+  add_number(name, help, target, least, greatest);
+}
+
+void Options::add_device(std::string& target) {
+  add("device", "part of a platform's or device's name (default: the first device)", target);
 }
 
 void Options::add_operand(const std::string& name, const std::string& help, std::string& target) {
@@ -82,6 +99,8 @@ int Options::run(int argc, char** argv, const std::function<void()>& sample) con
     for (const auto& [device, log] : error.getBuildLog()) std::cerr << log;
   } catch (const cl::Error& error) {
     std::cerr << program << ": " << error.what() << " failed with OpenCL error " << error.err() << '\n';
+  } catch (const std::bad_alloc&) {
+    std::cerr << program << ": there is not enough memory\n";
   } catch (const std::exception& error) {
     std::cerr << program << ": " << error.what() << '\n';
   }

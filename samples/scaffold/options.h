@@ -11,9 +11,13 @@ class Options {
  public:
   explicit Options(std::string summary);
 
-  // Each takes `--name VALUE` or `--name=VALUE`. What `target` holds now is the default.
+  // Each takes `--name VALUE` or `--name=VALUE`. What `target` holds now is the default; a number outside
+  // its range stands for none.
   void add(const std::string& name, const std::string& help, std::string& target);
   void add(const std::string& name, const std::string& help, float& target, float least, float greatest);
+  void add(const std::string& name, const std::string& help, int& target, int least, int greatest);
+  // --device, for choose_device.
+  void add_device(std::string& target);
   // The one argument that may come without a name.
   void add_operand(const std::string& name, const std::string& help, std::string& target);
 
@@ -27,6 +31,8 @@ class Options {
     std::function<void(const std::string&)> set;
   };
 
+  template <typename Number>
+  void add_number(const std::string& name, const std::string& help, Number& target, Number least, Number greatest);
   void parse(const std::vector<std::string>& arguments) const;
   void print_help(const std::string& program) const;
 

@@ -3,9 +3,9 @@
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -14,7 +14,8 @@
 namespace samples {
 namespace {
 
-constexpr int64_t kMaxPixels = int64_t{1} << 27;
+constexpr int kChannels = 3;
+constexpr int64_t kMaxPixels = int64_t{1} << 26;
 
 // A file as stb reads it. Left alone, stb takes the end of a file for endless zeros.
 struct Source {
@@ -38,7 +39,7 @@ struct Source {
 
 }  // namespace
 
-Picture<float> read_hdr(const std::string& path) {
+Picture<Light> read_hdr(const std::string& path) {
   const auto failure = [&](const std::string& cause) {
     return std::runtime_error("cannot read '" + path + "': " + cause);
   };
@@ -57,25 +58,40 @@ Picture<float> read_hdr(const std::string& path) {
   Source source = {file.get()};
   const stbi_io_callbacks callbacks = {Source::read, Source::skip, Source::at_end};
   const std::unique_ptr<float, void (*)(void*)> channels(
-      stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, nullptr, Picture<float>::kChannels),
-      stbi_image_free);
+      stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, nullptr, kChannels), stbi_image_free);
   if (source.ran_out) throw failure("it ends before its last pixel");
   if (!channels) throw failure(stbi_failure_reason());
-  Picture<float> picture(width, height);
-  std::copy_n(channels.get(), picture.channels.size(), picture.channels.begin());
+  Picture<Light> picture(width, height);
+  std::memcpy(picture.pixels.data(), channels.get(), picture.bytes());
   return picture;
 }
 
-void write_png(const std::string& path, const Picture<uint8_t>& picture) {
+void write_png(const std::string& path, const Picture<Colour>& picture) {
   std::ofstream file(path, std::ios::binary);
   const auto write = [](void* stream, void* data, int size) {
     static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(data), size);
   };
   const bool encoded =
       file && stbi_write_png_to_func(write, &file, static_cast<int>(picture.width), static_cast<int>(picture.height),
-                                     Picture<uint8_t>::kChannels, picture.channels.data(), 0) != 0;
+                                     kChannels, picture.pixels.data(), 0) != 0;
   if (encoded) file.close();
   if (!encoded || !file) throw std::runtime_error("cannot write '" + path + "': " + std::strerror(errno));
+}
+
+void compare(const Picture<Colour>& from_device, const Picture<Colour>& from_host) {
+  const auto text = [](Colour colour) {
+    return std::to_string(colour.red) + " " + std::to_string(colour.green) + " " + std::to_string(colour.blue);
+  };
+  for (size_t i = 0; i < from_device.pixels.size(); ++i) {
+    const Colour found = from_device.pixels[i];
+    const Colour expected = from_host.pixels[i];
+    if (std::abs(found.red - expected.red) > 1 || std::abs(found.green - expected.green) > 1 ||
+        std::abs(found.blue - expected.blue) > 1) {
+      throw std::runtime_error("at pixel (" + std::to_string(i % from_device.width) + ", " +
+                               std::to_string(i / from_device.width) + ") the device gives " + text(found) +
+                               " and the host " + text(expected));
+    }
+  }
 }
 
 }  // namespace samples

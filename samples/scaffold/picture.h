@@ -5,24 +5,34 @@
 #include <string>
 #include <vector>
 
+#include "scaffold/light.h"
+
 namespace samples {
 
-// Rows from the top; each pixel is red, green and blue.
-template <typename Channel>
-struct Picture {
-  static constexpr size_t kChannels = 3;
+// What a display shows.
+struct Colour {
+  uint8_t red, green, blue;
+};
 
-  Picture(size_t columns, size_t rows) : width(columns), height(rows), channels(columns * rows * kChannels) {}
-  size_t bytes() const { return channels.size() * sizeof(Channel); }
+// Rows from the top. Kernels read and write these pixels with vload3 and vstore3.
+template <typename Pixel>
+struct Picture {
+  Picture(size_t columns, size_t rows) : width(columns), height(rows), pixels(columns * rows) {}
+  size_t bytes() const { return pixels.size() * sizeof(Pixel); }
+  Pixel& at(size_t x, size_t y) { return pixels[y * width + x]; }
+  const Pixel& at(size_t x, size_t y) const { return pixels[y * width + x]; }
 
   size_t width;
   size_t height;
-  std::vector<Channel> channels;
+  std::vector<Pixel> pixels;
 };
 
-// Reads a Radiance .hdr file as linear light.
-Picture<float> read_hdr(const std::string& path);
+// Reads a Radiance .hdr file.
+Picture<Light> read_hdr(const std::string& path);
 
-void write_png(const std::string& path, const Picture<uint8_t>& picture);
+void write_png(const std::string& path, const Picture<Colour>& picture);
+
+// Throws unless the two agree. They may round differently, by one level.
+void compare(const Picture<Colour>& from_device, const Picture<Colour>& from_host);
 
 }  // namespace samples

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <iostream>
-#include <stdexcept>
 
 #include "kernel_source.h"
 #include "scaffold/device.h"
 #include "scaffold/options.h"
 #include "scaffold/picture.h"
-#include "scaffold/scene.h"
+#include "tone_mapping/sunset.h"
 
 namespace samples {
 namespace {
@@ -26,24 +24,24 @@ struct Settings {
 
 // Each of these two fills `display`, and returns the time taken in milliseconds.
 
-double map_on_device(const cl::Device& device, const Settings& settings, Picture<float>& linear,
-                     Picture<uint8_t>& display) {
+double map_on_device(const cl::Device& device, const Settings& settings, Picture<Light>& linear,
+                     Picture<Colour>& display) {
   const cl::Context context(device);
   cl::CommandQueue queue(context, device);
   const cl::Program program(context, kKernelSource);
   program.build();
   cl::KernelFunctor<cl::Buffer, cl::Buffer, float, float, float> tone_map(program, "tone_map");
 
-  const cl::Buffer input(context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, linear.bytes(), linear.channels.data());
+  const cl::Buffer input(context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, linear.bytes(), linear.pixels.data());
   const cl::Buffer output(context, CL_MEM_WRITE_ONLY, display.bytes());
   const cl::EnqueueArgs pixels(queue, cl::NDRange(linear.width, linear.height));
   const double milliseconds = best_milliseconds(
       [&] { tone_map(pixels, input, output, std::exp2(settings.exposure), settings.knee, 1 / settings.gamma).wait(); });
-  queue.enqueueReadBuffer(output, CL_TRUE, 0, display.bytes(), display.channels.data());
+  queue.enqueueReadBuffer(output, CL_TRUE, 0, display.bytes(), display.pixels.data());
   return milliseconds;
 }
 
-double map_on_host(const Settings& settings, const Picture<float>& linear, Picture<uint8_t>& display) {
+double map_on_host(const Settings& settings, const Picture<Light>& linear, Picture<Colour>& display) {
   const float gain = std::exp2(settings.exposure);
   const float room = 1 - settings.knee;
   const auto map = [&](float light) {
@@ -51,34 +49,24 @@ double map_on_host(const Settings& settings, const Picture<float>& linear, Pictu
     if (light > settings.knee) light = 1 - room * room / (light - settings.knee + room);
     return static_cast<uint8_t>(std::lround(255 * std::pow(std::max(light, 0.0F), 1 / settings.gamma)));
   };
-  return best_milliseconds([&] { std::ranges::transform(linear.channels, display.channels.begin(), map); });
-}
-
-// The two may round differently, by one level.
-void compare(const Picture<uint8_t>& found, const Picture<uint8_t>& expected) {
-  for (size_t i = 0; i < found.channels.size(); ++i) {
-    if (std::abs(found.channels[i] - expected.channels[i]) <= 1) continue;
-    const size_t pixel = i / Picture<uint8_t>::kChannels;
-    throw std::runtime_error("at pixel (" + std::to_string(pixel % found.width) + ", " +
-                             std::to_string(pixel / found.width) + ") the device gives " +
-                             std::to_string(found.channels[i]) + " and the host " +
-                             std::to_string(expected.channels[i]));
-  }
+  return best_milliseconds([&] {
+    std::ranges::transform(linear.pixels, display.pixels.begin(),
+                           [&](Light light) { return Colour{map(light.red), map(light.green), map(light.blue)}; });
+  });
 }
 
 void run(const Settings& settings) {
   const cl::Device device = choose_device(settings.device);
-  Picture<float> linear = settings.input.empty() ? make_sunset(1600, 900) : read_hdr(settings.input);
+  Picture<Light> linear = settings.input.empty() ? make_sunset(1600, 900) : read_hdr(settings.input);
   std::cout << "Device:   " << describe(device)
             << "\nPicture:  " << (settings.input.empty() ? "a generated sunset" : settings.input) << ", "
             << linear.width << " x " << linear.height << '\n';
 
-  Picture<uint8_t> from_device(linear.width, linear.height);
-  Picture<uint8_t> from_host(linear.width, linear.height);
+  Picture<Colour> from_device(linear.width, linear.height);
+  Picture<Colour> from_host(linear.width, linear.height);
   const double device_time = map_on_device(device, settings, linear, from_device);
   const double host_time = map_on_host(settings, linear, from_host);
-  std::cout << std::fixed << std::setprecision(2) << "OpenCL:   " << device_time << " ms\nHost C++: " << host_time
-            << " ms, on one thread\n";
+  print_times(device_time, host_time);
   compare(from_device, from_host);
   write_png(settings.output, from_device);
   std::cout << "The results agree. Wrote " << settings.output << '\n';
@@ -93,7 +81,7 @@ int main(int argc, char** argv) {
       "Applies exposure, a knee and gamma to a picture with OpenCL, checks the result, and writes a PNG.");
   options.add_operand("PICTURE", "a Radiance .hdr file (default: a generated sunset)", settings.input);
   options.add("output", "the PNG file to write", settings.output);
-  options.add("device", "part of a platform's or device's name (default: the first device)", settings.device);
+  options.add_device(settings.device);
   options.add("exposure", "stops brighter or darker", settings.exposure, -30, 30);
   options.add("knee", "the level above which light is compressed", settings.knee, 0, 1);
   options.add("gamma", "the display's gamma", settings.gamma, 0.1F, 10);

@@ -1,9 +1,6 @@
-#include "scaffold/scene.h"
-
-#include <stb/stb_perlin.h>
+#include "tone_mapping/sunset.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace samples {
@@ -15,21 +12,7 @@ constexpr float kSunX = 0.24F;
 constexpr float kSunY = 0.2F;
 constexpr int kRidges = 4;
 
-struct Light {
-  float red, green, blue;
-
-  Light operator+(Light other) const { return {red + other.red, green + other.green, blue + other.blue}; }
-  Light operator*(float scale) const { return {red * scale, green * scale, blue * scale}; }
-};
-
-Light mix(Light from, Light to, float part) {
-  part = std::clamp(part, 0.0F, 1.0F);
-  return from * (1 - part) + to * part;
-}
-
-float noise(float x, float y, int octaves) { return stb_perlin_fbm_noise3(x, y, 0.37F, 2.03F, 0.5F, octaves); }
-
-float sun_distance(float x, float y) { return std::hypot(x - kSunX, y - kSunY); }
+float sun_distance(float x, float y) { return std::sqrt((x - kSunX) * (x - kSunX) + (y - kSunY) * (y - kSunY)); }
 
 Light glow(float x, float y) {
   const float distance = sun_distance(x, y);
@@ -81,16 +64,14 @@ Light lake(float x, float below_shore) {
 
 }  // namespace
 
-Picture<float> make_sunset(size_t width, size_t height) {
-  Picture<float> picture(width, height);
+Picture<Light> make_sunset(size_t width, size_t height) {
+  Picture<Light> picture(width, height);
   const float pixel = 1 / static_cast<float>(height);
-  auto channel = picture.channels.begin();
   for (size_t row = 0; row < height; ++row) {
     for (size_t column = 0; column < width; ++column) {
       const float x = (static_cast<float>(column) - static_cast<float>(width) / 2) * pixel;
       const float y = kShore - static_cast<float>(row) * pixel;
-      const Light light = y >= 0 ? land_and_sky(x, y) : lake(x, -y);
-      channel = std::ranges::copy(std::array{light.red, light.green, light.blue}, channel).out;
+      picture.at(column, row) = y >= 0 ? land_and_sky(x, y) : lake(x, -y);
     }
   }
   return picture;

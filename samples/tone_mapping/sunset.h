@@ -1,4 +1,4 @@
-// A picture for samples that are given none.
+// The picture that ToneMapping uses when it is given none.
 #pragma once
 
 #include "scaffold/picture.h"
@@ -6,6 +6,6 @@
 namespace samples {
 
 // A low sun over mountains and a lake, in linear light. The sun is thousands of times as bright as the shadows.
-Picture<float> make_sunset(size_t width, size_t height);
+Picture<Light> make_sunset(size_t width, size_t height);
 
 }  // namespace samples
