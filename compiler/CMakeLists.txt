@@ -22,6 +22,7 @@ add_library(
   passes/row_blocks.cpp
   passes/streaming_stores.cpp
   passes/unrolling.cpp
+  passes/untraced_pointers.cpp
   vectorizer/addresses.cpp
   vectorizer/arithmetic.cpp
   vectorizer/atomics.cpp

@@ -24,6 +24,7 @@
 #include "compiler/passes/private_memory.h"
 #include "compiler/passes/row_blocks.h"
 #include "compiler/passes/streaming_stores.h"
+#include "compiler/passes/untraced_pointers.h"
 #include "compiler/vectorizer/remarks.h"
 #include "compiler/vectorizer/wide_masks.h"
 #include "compiler/vectorizer/widen.h"
@@ -77,6 +78,7 @@ class Pipeline {
     for (Function& function : module_) optimise(function, kSimplify);
     answer_space_queries(item);
     for_each(module_, relax_buffer_alignment);
+    drop_facts_for_untraced_pointers(item, kernel_, variant_, remarks_);
     done("simplify");
 
     llvm_passes_.make_structured(item);
@@ -159,7 +161,7 @@ class Pipeline {
 
   Module& module_;
   const KernelInfo& kernel_;
-  const Variant& variant_;
+  Variant variant_;
   LlvmPasses llvm_passes_;
   StepObserver observer_;
   Remarks remarks_;

@@ -1,0 +1,61 @@
+#include "compiler/passes/untraced_pointers.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/ir_contract.h"
+#include "compiler/passes/item_function.h"
+#include "compiler/vectorizer/remarks.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kAnyDepth = 0;
+
+// An image's descriptor holds the address of its pixels, and the launch knows how many there are.
+bool is_image_data(const Value* object, const KernelInfo& kernel) {
+  if (const auto* cast = dyn_cast<IntToPtrInst>(object)) object = cast->getOperand(0);
+  const auto* load = dyn_cast<LoadInst>(object);
+  const auto* source = load ? dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
+  if (!source) return false;
+  const unsigned index = source->getArgNo() - kFirstArgument;
+  return index < kernel.arguments.size() && kernel.arguments[index].kind == ArgumentKind::image;
+}
+
+bool is_untraced(const Value* pointer, const KernelInfo& kernel) {
+  if (!pointer->getType()->isPointerTy()) return false;
+  const unsigned space = pointer->getType()->getPointerAddressSpace();
+  if (space == kPrivateSpace || space == kLocalSpace) return false;
+  SmallVector<const Value*, 4> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, kAnyDepth);
+  return !all_of(objects, [&](const Value* object) {
+    return isa<Argument, GlobalValue, AllocaInst, UndefValue>(object) || is_image_data(object, kernel);
+  });
+}
+
+bool follows_untraced_pointer(const Instruction& instruction, const KernelInfo& kernel) {
+  if (!instruction.mayReadOrWriteMemory()) return false;
+  if (const Value* address = getLoadStorePointerOperand(&instruction)) return is_untraced(address, kernel);
+  return any_of(instruction.operands(), [&](const Value* operand) { return is_untraced(operand, kernel); });
+}
+
+}  // namespace
+
+void drop_facts_for_untraced_pointers(const Function& item, const KernelInfo& kernel, Variant& variant,
+                                      Remarks& remarks) {
+  for (const Instruction& instruction : instructions(item)) {
+    if (!follows_untraced_pointer(instruction, kernel)) continue;
+    remarks.add(instruction, "this pointer does not come from an argument, so strides are tested at run time");
+    variant.compact = false;
+    std::erase_if(variant.known_arguments, [&](const KnownArgument& known) {
+      return kernel.arguments[known.index].kind == ArgumentKind::global_pointer;
+    });
+    return;
+  }
+}
+
+}  // namespace weft::compiler
