@@ -26,6 +26,8 @@ inline constexpr auto kExtensions = std::to_array<Capability>({
     {"cl_intel_printf"},
     {"cl_khr_3d_image_writes"},
     {"cl_khr_image2d_from_buffer"},
+    {"cl_khr_depth_images"},
+    {"cl_khr_srgb_image_writes"},
     {"cl_khr_fp16"},
     {"cl_khr_int64_base_atomics"},
     {"cl_khr_int64_extended_atomics"},

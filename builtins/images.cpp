@@ -16,6 +16,8 @@ struct Image1dBuffer : Shape<1, false> {};
 struct Image1dArray : Shape<1, true> {};
 struct Image2d : Shape<2, false> {};
 struct Image2dArray : Shape<2, true> {};
+struct Image2dDepth : Shape<2, false> {};
+struct Image2dArrayDepth : Shape<2, true> {};
 struct Image3d : Shape<3, false> {};
 
 // Holds abi::SamplerBits.
@@ -204,7 +206,22 @@ struct ImageFunctions {
   }
   static void write_imagei(Image* image, At at, Int4 color) { write(image, at, color); }
   static void write_imageui(Image* image, At at, Uint4 color) { write(image, at, color); }
+};
 
+template <class Image>
+struct DepthFunctions {
+  using At = Coordinates<Image, int>;
+
+  static float read_imagef(Image* image, Sampler sampler, Coordinates<Image, float> at) {
+    return read<float>(image, sampler, at).x;
+  }
+  static float read_imagef(Image* image, Sampler sampler, At at) { return read<float>(image, sampler, at).x; }
+  static float read_imagef(Image* image, At at) { return read_imagef(image, nullptr, at); }
+  static void write_imagef(Image* image, At at, float depth) { write(image, at, Float4{depth, 0, 0, 0}); }
+};
+
+template <class Image>
+struct ImageQueries {
   static int get_image_width(Image* image) { return describe(image).width; }
   static int get_image_height(Image* image) { return describe(image).height; }
   static int get_image_depth(Image* image) { return describe(image).depth; }
@@ -224,7 +241,8 @@ struct ImageFunctions {
 #define WEFT_IMAGE(Image)                     \
   template struct SampledReads<Image, int>;   \
   template struct SampledReads<Image, float>; \
-  template struct ImageFunctions<Image>
+  template struct ImageFunctions<Image>;      \
+  template struct ImageQueries<Image>
 
 WEFT_IMAGE(Image1d);
 WEFT_IMAGE(Image1dBuffer);
@@ -232,6 +250,11 @@ WEFT_IMAGE(Image1dArray);
 WEFT_IMAGE(Image2d);
 WEFT_IMAGE(Image2dArray);
 WEFT_IMAGE(Image3d);
+
+template struct DepthFunctions<Image2dDepth>;
+template struct DepthFunctions<Image2dArrayDepth>;
+template struct ImageQueries<Image2dDepth>;
+template struct ImageQueries<Image2dArrayDepth>;
 
 // Intel's block functions see rows of raw words, with `at.x` in bytes. Reads clamp to the edge; writes past it are
 // lost.

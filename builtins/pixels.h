@@ -4,6 +4,7 @@
 
 #include "abi/image.h"
 #include "builtins/conversions.h"
+#include "builtins/srgb.h"
 
 namespace weft::builtins {
 
@@ -22,6 +23,9 @@ enum class Order : ushort {
   argb = 0x10B7,
   intensity = 0x10B8,
   luminance = 0x10B9,
+  depth = 0x10BD,
+  srgba = 0x10C1,
+  sbgra = 0x10C2,
 };
 enum class Channel : ushort {
   snorm8 = 0x10D0,
@@ -50,10 +54,11 @@ struct Format {
 
   [[nodiscard]] uint pixel_bytes() const {
     using enum Order;
-    if (order == rgba || order == bgra || order == argb) return 4 * channel_bytes();
+    if (order == rgba || order == bgra || order == argb || is_srgb()) return 4 * channel_bytes();
     return order == rg || order == ra ? 2 * channel_bytes() : channel_bytes();
   }
 
+  [[nodiscard]] bool is_srgb() const { return order == Order::srgba || order == Order::sbgra; }
   [[nodiscard]] bool is_snorm() const { return channel == Channel::snorm8 || channel == Channel::snorm16; }
   [[nodiscard]] bool is_float() const { return channel == Channel::float16 || channel == Channel::float32; }
   [[nodiscard]] uint spare_bits() const { return 32 - 8 * channel_bytes(); }
@@ -128,8 +133,10 @@ template <class T>
 [[gnu::noinline]] Vector<T, 4> to_rgba(Vector<T, 4> channels, Order order) {
   switch (order) {
     case Order::rgba:
+    case Order::srgba:
       return channels;
     case Order::bgra:
+    case Order::sbgra:
       return channels.zyxw;
     case Order::argb:
       return channels.yzwx;
@@ -151,6 +158,7 @@ template <class T>
 inline Uint4 from_rgba(Uint4 color, Order order) {
   switch (order) {
     case Order::bgra:
+    case Order::sbgra:
       return color.zyxw;
     case Order::argb:
       return color.wxyz;
@@ -174,6 +182,9 @@ inline Int4 sign_extend(Uint4 channels, Format format) {
   if (format.channel == Channel::float16) {
     return __builtin_convertvector(as<Vector<half, 4>>(__builtin_convertvector(channels, Vector<ushort, 4>)), Float4);
   }
+  if (format.is_srgb())
+    return {from_srgb(float(channels.x)), from_srgb(float(channels.y)), from_srgb(float(channels.z)),
+            float(channels.w)};
   if (!format.is_snorm()) return __builtin_convertvector(as<Int4>(channels), Float4);
   const Float4 lowest = -format.unit();
   return greater(__builtin_convertvector(sign_extend(channels, format), Float4), lowest);
@@ -188,8 +199,9 @@ inline Int4 sign_extend(Uint4 channels, Format format) {
   const Float4 scaled = color * format.unit();
   const Float4 highest = format.unit();
   const Float4 zero = 0;
-  const Float4 bounded =
+  Float4 bounded =
       format.is_snorm() ? limit(scaled == scaled ? scaled : zero, -highest - 1, highest) : limit(scaled, zero, highest);
+  if (format.is_srgb()) bounded = {to_srgb(bounded.x), to_srgb(bounded.y), to_srgb(bounded.z), bounded.w};
   return as<Uint4>(__builtin_convertvector(real::rint(bounded), Int4));
 }
 

@@ -67,6 +67,25 @@ cl_mem create_image_from_buffer(core::Context& context, core::MemoryRequest requ
   return create<Image>(context, std::move(request), layout);
 }
 
+// The same pixels under another name: as linear or sRGB, or as red or depth.
+cl_mem create_view(core::Context& context, core::MemoryRequest request, ImageLayout layout, size_t row_pitch,
+                   Image& parent) {
+  const ImageLayout& original = parent.layout();
+  require(request.type == CL_MEM_OBJECT_IMAGE2D && parent.type() == request.type && &parent.context() == &context,
+          CL_INVALID_IMAGE_DESCRIPTOR,
+          "only a 2D image can be made from an image, and only from a 2D one of its context");
+  require(layout.size == original.size && (row_pitch == 0 || row_pitch == original.row_pitch),
+          CL_INVALID_IMAGE_DESCRIPTOR, "the size or the row pitch is not that of the descriptor's image");
+  require(layout.format.image_channel_data_type == original.format.image_channel_data_type &&
+              core::plain_order(layout.format.image_channel_order) ==
+                  core::plain_order(original.format.image_channel_order),
+          CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format does not have the layout of the descriptor's image");
+  layout = with_pitches(layout, original.row_pitch, 0);
+  request.size = parent.size();
+  request.parent = &parent;
+  return create<Image>(context, std::move(request), layout);
+}
+
 cl_mem create_image(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
                     const cl_image_format* format, const cl_image_desc* description, void* host_pointer) {
   auto& owner = object<core::Context>(context);
@@ -79,6 +98,8 @@ cl_mem create_image(cl_context context, const cl_mem_properties* properties, cl_
   require(type != nullptr, CL_INVALID_IMAGE_DESCRIPTOR, description->image_type, " is not a type of image");
   require(description->num_mip_levels == 0 && description->num_samples == 0, CL_INVALID_IMAGE_DESCRIPTOR,
           "num_mip_levels and num_samples must be 0");
+  require(core::suits(format->image_channel_order, type->name), CL_IMAGE_FORMAT_NOT_SUPPORTED,
+          "only 2D images and their arrays hold depth");
   request.type = type->name;
 
   const ImageLayout shape{.format = *format, .pixel_bytes = pixel_bytes, .size = image_size(*type, *description)};
@@ -86,7 +107,9 @@ cl_mem create_image(cl_context context, const cl_mem_properties* properties, cl_
   const size_t slice_pitch = type->has_slices() ? description->image_slice_pitch : 0;
   const ImageLayout given = with_pitches(shape, row_pitch, slice_pitch);
   if (description->buffer != nullptr || type->name == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-    request.flags = inherit_flags(object<Memory>(description->buffer, CL_INVALID_IMAGE_DESCRIPTOR), flags);
+    auto& parent = object<Memory>(description->buffer, CL_INVALID_IMAGE_DESCRIPTOR);
+    request.flags = inherit_flags(parent, flags);
+    if (parent.is_image()) return create_view(owner, std::move(request), shape, row_pitch, static_cast<Image&>(parent));
     return create_image_from_buffer(owner, std::move(request), given, description->buffer);
   }
   require(host_pointer != nullptr || (row_pitch == 0 && slice_pitch == 0), CL_INVALID_IMAGE_DESCRIPTOR,
@@ -214,7 +237,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     require(core::find_image_type(type) != nullptr, CL_INVALID_VALUE, type, " is not a type of image");
     require(formats == nullptr || room != 0, CL_INVALID_VALUE, "num_entries is 0, but a list is given");
     std::vector<cl_image_format> supported;
-    if (kernels_can_use(type, flags)) supported = core::supported_image_formats();
+    if (kernels_can_use(type, flags)) supported = core::supported_image_formats(type);
     if (formats != nullptr) std::copy_n(supported.begin(), std::min<size_t>(room, supported.size()), formats);
     store(count, static_cast<cl_uint>(supported.size()));
   });

@@ -89,7 +89,7 @@ class Assignment {
     check(value_ != nullptr, CL_INVALID_ARG_VALUE, "arg_value is null");
     auto& image = checked<Memory>(handle<cl_mem>());
     check(image.is_image(), CL_INVALID_MEM_OBJECT, "the value is not an image");
-    const std::string_view type = core::find_image_type(image.type())->kernel_type;
+    const std::string_view type = static_cast<const core::Image&>(image).kernel_type();
     check(type == argument_.base_type, CL_INVALID_ARG_VALUE, "the value is an ", type);
     check(argument_.access == ImageAccess::write_only || !image.has(CL_MEM_WRITE_ONLY), CL_INVALID_ARG_VALUE,
           "the kernel reads it, and the image is CL_MEM_WRITE_ONLY");

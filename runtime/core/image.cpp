@@ -37,6 +37,11 @@ Image::Image(Context& context, MemoryRequest request, const ImageLayout& layout)
           .depth = static_cast<int>(layout.size[2]),
           .format = abi::image_format(layout.format.image_channel_order, layout.format.image_channel_data_type)} {}
 
+std::string_view Image::kernel_type() const {
+  if (layout_.format.image_channel_order != CL_DEPTH) return image_type().kernel_type;
+  return image_type().has_layers ? "image2d_array_depth_t" : "image2d_depth_t";
+}
+
 Box Image::box_at(const Pixels& origin) const {
   return {.data = data() + origin[2] * layout_.slice_pitch + origin[1] * layout_.row_pitch +
                   origin[0] * layout_.pixel_bytes,

@@ -45,6 +45,8 @@ class Image : public Memory {
   Image(Context& context, MemoryRequest request, const ImageLayout& layout);
 
   const ImageType& image_type() const { return *find_image_type(type()); }
+  // Such as image2d_t.
+  std::string_view kernel_type() const;
   const ImageLayout& layout() const { return layout_; }
   const abi::Image& descriptor() const { return descriptor_; }
 

@@ -41,7 +41,7 @@ constexpr auto kChannelTypes = std::to_array<ChannelType>({
 });
 
 // The channel types that the specification allows with an order.
-enum class Types : uint8_t { any, one_byte, read_as_float };
+enum class Types : uint8_t { any, one_byte, read_as_float, depth, srgb };
 
 struct ChannelOrder {
   cl_channel_order name;
@@ -59,10 +59,15 @@ constexpr auto kChannelOrders = std::to_array<ChannelOrder>({
     {CL_ARGB, "argb", Types::one_byte},
     {CL_INTENSITY, "r", Types::read_as_float},
     {CL_LUMINANCE, "r", Types::read_as_float},
+    {CL_DEPTH, "r", Types::depth},
+    {CL_sRGBA, "rgba", Types::srgb},
+    {CL_sBGRA, "bgra", Types::srgb},
 });
 
 bool go_together(const ChannelOrder& order, const ChannelType& type) {
   if (order.types == Types::one_byte) return type.bytes == 1;
+  if (order.types == Types::depth) return type.name == CL_UNORM_INT16 || type.name == CL_FLOAT;
+  if (order.types == Types::srgb) return type.name == CL_UNORM_INT8;
   const bool integer = type.encoding == Encoding::unsigned_integer || type.encoding == Encoding::signed_integer;
   return order.types == Types::any || !integer;
 }
@@ -112,13 +117,28 @@ uint32_t encode_channel(const ChannelType& type, uint32_t bits) {
   return type.name == CL_HALF_FLOAT ? cl_half_from_float(value, CL_HALF_RTE) : bits;
 }
 
+uint32_t to_srgb(uint32_t bits) {
+  const auto linear = std::bit_cast<float>(bits);
+  return std::bit_cast<uint32_t>(linear > 0.0031308F ? 1.055F * std::pow(linear, 1 / 2.4F) - 0.055F : 12.92F * linear);
+}
+
 }  // namespace
 
-std::vector<cl_image_format> supported_image_formats() {
+bool suits(cl_channel_order order, cl_mem_object_type type) {
+  return order != CL_DEPTH || type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+}
+
+cl_channel_order plain_order(cl_channel_order order) {
+  if (order == CL_DEPTH) return CL_R;
+  if (order == CL_sRGBA) return CL_RGBA;
+  return order == CL_sBGRA ? CL_BGRA : order;
+}
+
+std::vector<cl_image_format> supported_image_formats(cl_mem_object_type image_type) {
   std::vector<cl_image_format> formats;
   for (const ChannelOrder& order : kChannelOrders) {
     for (const ChannelType& type : kChannelTypes) {
-      if (go_together(order, type)) formats.push_back({order.name, type.name});
+      if (go_together(order, type) && suits(order.name, image_type)) formats.push_back({order.name, type.name});
     }
   }
   return formats;
@@ -134,7 +154,8 @@ std::vector<std::byte> encode_pixel(const cl_image_format& format, const void* c
   std::vector<std::byte> pixel(order.channels.size() * type.bytes);
   const FloatMode mode;
   std::array<uint32_t, 4> components{};
-  std::memcpy(components.data(), color, sizeof components);
+  std::memcpy(components.data(), color, order.types == Types::depth ? sizeof(float) : sizeof components);
+  if (order.types == Types::srgb) std::transform(components.begin(), components.end() - 1, components.begin(), to_srgb);
   for (size_t index = 0; index < order.channels.size(); ++index) {
     const uint32_t channel = encode_channel(type, components[std::string_view("rgba").find(order.channels[index])]);
     std::memcpy(&pixel[index * type.bytes], &channel, type.bytes);

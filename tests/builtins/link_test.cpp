@@ -50,8 +50,6 @@ std::vector<std::string> callers(llvm::StringRef header) {
       R"((\*|(_t|char|short|int|long|half|float|double|flags|order|scope)[0-9]* )[a-zA-Z_0-9]+$)");
   std::vector<std::string> functions;
   for (const llvm::StringRef line : llvm::split(header, '\n')) {
-    // The header takes depth images for granted from OpenCL C 2.0 on. They are an extension that the device lacks.
-    if (line.contains("_depth_t")) continue;
     llvm::SmallVector<llvm::StringRef> parts;
     if (!line.contains("overloadable") || !declaration.match(line.substr(line.rfind("))")), &parts)) continue;
     std::vector<std::string> parameters;

@@ -61,6 +61,77 @@ class ImageTest : public DeviceTest {
   }
 };
 
+TEST_F(ImageTest, DepthImagesHoldOneFloatAndHaveTypesOfTheirOwn) {
+  const cl_image_format depth{CL_DEPTH, CL_UNORM_INT16};
+  EXPECT_EQ((filled<cl_ushort, float>(depth, {0.5F})), std::vector<cl_ushort>{32768});
+  const Memory flat = image(describe(CL_MEM_OBJECT_IMAGE2D, {2, 1, 1}), {CL_DEPTH, CL_FLOAT});
+  const Memory layers = image(describe(CL_MEM_OBJECT_IMAGE2D_ARRAY, {1, 1, 3}), depth);
+  const Program program = build(R"(
+    kernel void put(write_only image2d_depth_t flat, write_only image2d_array_depth_t layers) {
+      write_imagef(flat, (int2)(0, 0), 2.0f);
+      write_imagef(flat, (int2)(1, 0), 4.0f);
+      write_imagef(layers, (int4)(0, 0, 2, 0), 7.0f);
+    }
+    kernel void get(read_only image2d_depth_t flat, read_only image2d_array_depth_t layers, global float* out) {
+      const sampler_t blend = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
+      out[0] = read_imagef(flat, blend, (float2)(1, 0.5f));
+      out[1] = read_imagef(flat, blend, (float2)(2, 0.5f));
+      out[2] = read_imagef(layers, (int4)(0, 0, 2, 0));
+      out[3] = get_image_array_size(layers) + (get_image_channel_order(flat) == 0x10BD);
+    })");
+  const Memory out = zeros<float>(4);
+  run(kernel(program, "put"), {.global = {1}}, flat, layers);
+  const Kernel get = kernel(program, "get");
+  run(get, {.global = {1}}, flat, layers, out);
+  EXPECT_THAT(read<float>(out), ::testing::ElementsAre(3, 2, 1, 4));
+
+  const Memory red = image(describe(CL_MEM_OBJECT_IMAGE2D, {1, 1, 1}));
+  EXPECT_EQ(clSetKernelArg(get, 0, sizeof(cl_mem), red.address()), CL_INVALID_ARG_VALUE);
+  const cl_image_desc volume = describe(CL_MEM_OBJECT_IMAGE3D, {2, 2, 2});
+  EXPECT_EQ(error_code(clCreateImage, context(), 0, &depth, &volume, nullptr), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+}
+
+TEST_F(ImageTest, SrgbColoursAreLinearInKernelsAndSurviveACopy) {
+  EXPECT_EQ((filled<cl_uchar, float>({CL_sBGRA, CL_UNORM_INT8}, {0.5F, 0.001F, 2, 0.2F})),
+            (std::vector<cl_uchar>{255, 3, 188, 51}));
+  const cl_image_format srgb{CL_sRGBA, CL_UNORM_INT8};
+  Words codes(256);
+  for (cl_uint code = 0; code < codes.size(); ++code) codes[code] = code * 0x01010101;
+  const cl_image_desc row = describe(CL_MEM_OBJECT_IMAGE2D, {codes.size(), 1, 1});
+  const Memory source = image(row, srgb, CL_MEM_COPY_HOST_PTR, codes.data());
+  const Memory target = image(row, srgb);
+  const Memory colors = zeros<cl_float4>(codes.size());
+  run(kernel(R"(
+    kernel void k(read_only image2d_t source, write_only image2d_t target, global float4* colors) {
+      int2 at = (int2)(get_global_id(0), 0);
+      write_imagef(target, at, colors[at.x] = read_imagef(source, at));
+    })"),
+      {.global = {codes.size()}}, source, target, colors);
+  EXPECT_EQ(pixels(target, {codes.size(), 1, 1}), codes);
+  const std::vector<float> linear = read<float>(colors);
+  for (size_t code = 0; code < codes.size(); ++code) {
+    const double value = static_cast<double>(code) / 255;
+    EXPECT_NEAR(linear[4 * code + 1], value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4), 1e-6);
+    EXPECT_NEAR(linear[4 * code + 3], value, 2e-7);
+  }
+}
+
+TEST_F(ImageTest, AnImageFromAnImageSeesItsPixelsAsSrgbOrLinear) {
+  cl_image_desc description = describe(CL_MEM_OBJECT_IMAGE2D, {1, 1, 1});
+  const Memory plain = image(description, {CL_RGBA, CL_UNORM_INT8});
+  description.mem_object = plain;
+  const Memory view = image(description, {CL_sRGBA, CL_UNORM_INT8});
+  run(kernel("kernel void k(write_only image2d_t view) { write_imagef(view, (int2)0, (float4)0.5f); }"),
+      {.global = {1}}, view);
+  EXPECT_EQ(pixels<cl_uchar>(plain, {1, 1, 1}), (std::vector<cl_uchar>{188, 188, 188, 128}));
+
+  cl_image_format other{CL_sBGRA, CL_UNORM_INT8};
+  EXPECT_EQ(error_code(clCreateImage, context(), 0, &other, &description, nullptr), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+  other.image_channel_order = CL_sRGBA;
+  description.image_width = 2;
+  EXPECT_EQ(error_code(clCreateImage, context(), 0, &other, &description, nullptr), CL_INVALID_IMAGE_DESCRIPTOR);
+}
+
 TEST_F(ImageTest, CommandsAndKernelsAgreeOnWhereAPixelIsInEveryType) {
   struct Shape {
     cl_mem_object_type type;
@@ -172,7 +243,7 @@ TEST_F(ImageTest, EveryListedFormatMakesAnImageAndOthersGetTheirCodes) {
   std::vector<cl_image_format> formats(count);
   check(
       clGetSupportedImageFormats(context(), CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, count, formats.data(), nullptr));
-  EXPECT_EQ(count, 80);
+  EXPECT_EQ(count, 84);
   for (const cl_image_format& format : formats)
     create<Memory>(clCreateImage2D, context(), 0, &format, 2, 2, 0, nullptr);
   const auto code = [&](cl_image_format format, size_t width) {
