@@ -17,6 +17,14 @@ struct Capability {
 
 inline constexpr auto kExtensions = std::to_array<Capability>({
     {"cl_khr_icd"},
+    {"cl_khr_create_command_queue"},
+    {"cl_khr_device_uuid"},
+    {"cl_khr_extended_versioning"},
+    {"cl_khr_suggested_local_work_size"},
+    {"cl_intel_unified_shared_memory", version(1, 2, 0)},
+    {"cl_intel_device_attribute_query"},
+    {"cl_intel_device_partition_by_names"},
+    {"cl_intel_exec_by_local_thread"},
     {"cl_khr_byte_addressable_store"},
     {"cl_khr_fp64"},
     {"cl_khr_global_int32_base_atomics"},

@@ -10,11 +10,13 @@ add_library(weft_runtime STATIC
   core/image_format.cpp
   core/kernel.cpp
   core/memory.cpp
+  core/pending_commands.cpp
   core/platform.cpp
   core/program.cpp
   core/queue.cpp
   core/report.cpp
   core/settings.cpp
+  core/shared_allocation.cpp
   core/transfer.cpp
   launch/code.cpp
   launch/code_store.cpp
@@ -48,14 +50,19 @@ add_library(weft MODULE
   api/kernel.cpp
   api/kernel_commands.cpp
   api/kernel_info.cpp
+  api/kernel_pointers.cpp
   api/memory.cpp
   api/memory_flags.cpp
   api/platform.cpp
+  api/pointers.cpp
   api/program.cpp
   api/program_info.cpp
   api/queue.cpp
   api/sampler.cpp
-  api/submission.cpp)
+  api/sub_devices.cpp
+  api/submission.cpp
+  api/svm.cpp
+  api/usm.cpp)
 target_link_libraries(weft PRIVATE weft_runtime)
 # Threads outlive a dlclose, hence nodelete. The loader defines the exported names too, hence -Bsymbolic.
 target_link_options(weft PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete,-Bsymbolic)

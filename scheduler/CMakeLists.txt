@@ -11,5 +11,6 @@ add_library(weft_scheduler STATIC
   stream.cpp
   team.cpp
   thread.cpp
+  topology.cpp
   watchman.cpp)
 target_link_libraries(weft_scheduler PUBLIC Threads::Threads PRIVATE TBB::tbb PkgConfig::hwloc)

@@ -71,6 +71,7 @@ class Command {
   std::atomic<Phase> phase_ = Phase::blocked;
   bool follows_all_ = false;
   bool timed_ = false;
+  bool reserved_ = false;
   bool awaited_ = false;  // By a thread that sleeps.
 };
 

@@ -1,39 +1,74 @@
 #include "scheduler/placement.h"
 
-#include <hwloc.h>
-
 #include <algorithm>
-#include <iterator>
-#include <memory>
+#include <cstdint>
+#include <map>
 
 namespace weft::scheduler {
 namespace {
 
-hwloc_obj_t domain_of(hwloc_obj_t object) {
-  while (object->parent != nullptr && object->type != HWLOC_OBJ_L3CACHE && object->memory_arity == 0) {
-    object = object->parent;
+// Those of `cpus` that the topology lacks come last.
+Topology in_machine_order(const Topology& topology, const CpuList& cpus) {
+  Topology ordered;
+  std::vector<bool> is_listed(cpus.size());
+  for (const Cpu& cpu : topology) {
+    const auto found = std::ranges::lower_bound(cpus, cpu.number);
+    if (found == cpus.end() || *found != cpu.number) continue;
+    ordered.push_back(cpu);
+    is_listed[found - cpus.begin()] = true;
   }
-  return object;
+  for (size_t index = 0; index < cpus.size(); ++index) {
+    if (!is_listed[index]) ordered.push_back({.number = cpus[index]});
+  }
+  return ordered;
+}
+
+// Those of `cpus` that share a domain with `member`.
+CpuList beside(const Cpu& member, const Topology& cpus, Domain domain) {
+  CpuList numbers;
+  for (const Cpu& cpu : cpus) {
+    if (cpu.in(domain) == member.in(domain)) numbers.push_back(cpu.number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
 }
 
 }  // namespace
 
-std::vector<CpuList> seats(const CpuList& cpus) {
-  hwloc_topology_t topology = nullptr;
-  if (hwloc_topology_init(&topology) != 0) return {};
-  const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology, hwloc_topology_destroy);
-  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-  if (hwloc_topology_load(topology) != 0) return {};
-
+std::vector<CpuList> seats(const Topology& topology, const CpuList& cpus) {
+  const Topology ordered = in_machine_order(topology, cpus);
   std::vector<CpuList> result;
-  hwloc_obj_t unit = nullptr;
-  while ((unit = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, unit)) != nullptr) {
-    if (!std::ranges::binary_search(cpus, unit->os_index)) continue;
-    const hwloc_const_cpuset_t domain = domain_of(unit)->cpuset;
-    std::ranges::copy_if(cpus, std::back_inserter(result.emplace_back()),
-                         [&](unsigned cpu) { return hwloc_bitmap_isset(domain, cpu) != 0; });
-  }
+  for (const Cpu& cpu : ordered) result.push_back(beside(cpu, ordered, Domain::neighbourhood));
   return result;
+}
+
+Units compute_units(const Topology& topology, const CpuList& cpus, size_t count) {
+  const Topology ordered = in_machine_order(topology, cpus);
+  Units units(count);
+  for (size_t index = 0; index < ordered.size(); ++index) {
+    units[index * count / ordered.size()].push_back(ordered[index].number);
+  }
+  for (CpuList& unit : units) std::ranges::sort(unit);
+  return units;
+}
+
+std::vector<Units> split_by_domain(const Topology& topology, const Units& units, Domain domain) {
+  std::vector<Units> groups;
+  std::map<uint64_t, size_t> group_of;
+  for (const CpuList& unit : units) {
+    const Topology ordered = in_machine_order(topology, unit);
+    const auto [group, is_new] = group_of.try_emplace(ordered.front().in(domain), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[group->second].push_back(beside(ordered.front(), ordered, domain));
+  }
+  return groups;
+}
+
+CpuList cpus_of(const Units& units) {
+  CpuList cpus;
+  for (const CpuList& unit : units) cpus.insert(cpus.end(), unit.begin(), unit.end());
+  std::ranges::sort(cpus);
+  return cpus;
 }
 
 }  // namespace weft::scheduler

@@ -14,7 +14,20 @@ constexpr size_t kMaxBlocked = 256;
 
 }  // namespace
 
-Runners::Runners(CpuList cpus, size_t limit) : cpus_(std::move(cpus)), limit_(limit) {}
+Runners::Runners(CpuList cpus, size_t limit, Waiters waiters)
+    : cpus_(std::move(cpus)), waiters_(waiters), limit_(limit) {}
+
+// The users have a count of their own. The threads own the object, since one of them may drop the last user.
+std::shared_ptr<Runners> Runners::make(CpuList cpus, size_t limit, Waiters waiters) {
+  const std::shared_ptr<Runners> owner(new Runners(std::move(cpus), limit, waiters));
+  return {owner.get(), [owner](Runners* runners) { runners->retire(); }};
+}
+
+void Runners::retire() {
+  const std::scoped_lock lock(mutex_);
+  limit_ = 0;
+  offer_made_.notify_all();
+}
 
 void Runners::start() {
   if (started_.load(std::memory_order_acquire)) return;
@@ -44,9 +57,9 @@ Outcome Runners::run_blocking(Work& work) {
 }
 
 void Runners::add_thread() {
-  start_thread("weft-runner", [this] {
-    confine(pthread_self(), cpus_);
-    serve_clients();
+  start_thread("weft-runner", [self = shared_from_this()] {
+    confine(pthread_self(), self->cpus_);
+    self->serve_clients();
   });
   ++threads_;
   ++idle_;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 
@@ -13,8 +14,7 @@
 
 namespace weft::scheduler {
 
-// The last runner never ends, so neither may this object.
-class Runners {
+class Runners : public std::enable_shared_from_this<Runners> {
  public:
   class Client {
    public:
@@ -28,9 +28,13 @@ class Runners {
     std::shared_ptr<Client> next_offered_;
   };
 
-  // At most `limit` runners compute at once.
-  Runners(CpuList cpus, size_t limit);
-  ~Runners() = delete;
+  // Whether a thread that waits may run commands too. Only the runners are confined to the CPUs.
+  enum class Waiters : uint8_t { help, sleep };
+
+  // At most `limit` runners compute at once. They end soon after the last copy of the result does.
+  static std::shared_ptr<Runners> make(CpuList cpus, size_t limit, Waiters waiters);
+
+  bool lets_waiters_help() const { return waiters_ == Waiters::help; }
 
   // Makes sure of one runner, so that an offer cannot fail. Throws std::system_error.
   void start();
@@ -42,18 +46,22 @@ class Runners {
   Outcome run_blocking(Work& work);
 
  private:
+  Runners(CpuList cpus, size_t limit, Waiters waiters);
+
+  void retire();
   void add_thread();
   void recruit() noexcept;
   void serve_clients();
 
   const CpuList cpus_;
-  const size_t limit_;
+  const Waiters waiters_;
   std::atomic<bool> started_ = false;
   std::atomic<size_t> offered_count_ = 0;
   std::mutex mutex_;
   std::condition_variable offer_made_;
   std::shared_ptr<Client> first_offered_;
   Client* last_offered_ = nullptr;
+  size_t limit_;
   size_t threads_ = 0;
   size_t idle_ = 0;
   size_t blocked_ = 0;

@@ -22,13 +22,14 @@ thread_local bool running_command = false;
 std::shared_ptr<Command> Stream::submit(std::unique_ptr<Work> work,
                                         std::span<const std::shared_ptr<Command>> dependencies, SubmitOptions options) {
   require_threads();
-  runners_.start();
+  runners_->start();
   auto command = std::make_shared<Command>();
   std::list<std::shared_ptr<Command>> node{command};
   command->stream_ = shared_from_this();
   command->work_ = std::move(work);
   command->follows_all_ = options.follows_all;
   command->timed_ = options.timed;
+  command->reserved_ = options.reserved;
   advance(*command, Phase::blocked);
 
   // The extra blocker is this function. If it throws, the command stays blocked and unlisted.
@@ -124,10 +125,18 @@ void Stream::finish() {
   offer_ready_commands();
 }
 
+void Stream::run_reserved(Command& command) {
+  Lock lock(mutex_);
+  awaited_ended_.wait(lock, [&] { return command.phase() == Phase::ready; });
+  run(lock, command);
+  offer_ready_commands();
+}
+
 void Stream::help_or_sleep(Lock& lock, Command& command, uint64_t help_through) {
   while (command.phase() != Phase::ended) {
     const Command* next = first_ready_;
-    if (next != nullptr && !next->may_block() && (next == &command || next->sequence_ <= help_through)) {
+    const bool may_help = next != nullptr && !next->may_block() && runners_->lets_waiters_help();
+    if (may_help && (next == &command || next->sequence_ <= help_through)) {
       run_next(lock);
     } else {
       offer_ready_commands();
@@ -159,7 +168,7 @@ void Stream::serve() {
   offered_ = false;
   while (first_ready_ != nullptr) {
     run_next(lock);
-    if (runners_.has_backlog()) break;
+    if (runners_->has_backlog()) break;
   }
   offer_ready_commands();
 }
@@ -181,6 +190,7 @@ void Stream::unblock(Command& command, bool failed) {
 
 void Stream::make_ready(Command& command) {
   advance(command, Phase::ready);
+  if (command.reserved_) return awaited_ended_.notify_all();
   (first_ready_ == nullptr ? first_ready_ : last_ready_->next_ready_) = &command;
   last_ready_ = &command;
 }
@@ -188,19 +198,24 @@ void Stream::make_ready(Command& command) {
 void Stream::offer_ready_commands() {
   if (first_ready_ == nullptr || offered_) return;
   offered_ = true;
-  runners_.offer(shared_from_this());
+  runners_->offer(shared_from_this());
 }
 
 // The caller then either takes the commands of this stream that became ready, or offers them.
 void Stream::run_next(Lock& lock) {
   Command& command = *std::exchange(first_ready_, first_ready_->next_ready_);
   offer_ready_commands();
+  run(lock, command);
+}
+
+void Stream::run(Lock& lock, Command& command) {
   advance(command, Phase::running);
   Outcome outcome = command.outcome_;
   if (std::unique_ptr<Work> work = std::move(command.work_)) {
     lock.unlock();
     const bool nested = std::exchange(running_command, true);
-    if (outcome == kSucceeded) outcome = work->may_block() ? runners_.run_blocking(*work) : work->run();
+    const bool blocks_runner = work->may_block() && !command.reserved_;
+    if (outcome == kSucceeded) outcome = blocks_runner ? runners_->run_blocking(*work) : work->run();
     if (command.timed_) command.own_end_ = work->own_end_nanoseconds();
     work.reset();
     running_command = nested;

@@ -14,6 +14,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "scheduler/command.h"
 #include "scheduler/runners.h"
@@ -27,12 +28,13 @@ struct SubmitOptions {
   bool precedes_all = false;  // Every later command starts after it.
   bool timed = false;
   bool attended = false;  // The submitter waits for it at once.
+  bool reserved = false;  // No thread takes it; the submitter calls run_reserved.
 };
 
 // Always owned by a std::shared_ptr.
 class Stream final : public Runners::Client, public Watchman::Client, public std::enable_shared_from_this<Stream> {
  public:
-  explicit Stream(Runners& runners) : runners_(runners) {}
+  explicit Stream(std::shared_ptr<Runners> runners) : runners_(std::move(runners)) {}
 
   // `work` may be null. If this throws, nothing was submitted.
   std::shared_ptr<Command> submit(std::unique_ptr<Work> work, std::span<const std::shared_ptr<Command>> dependencies,
@@ -46,6 +48,8 @@ class Stream final : public Runners::Client, public Watchman::Client, public std
   // Both run ready commands of this stream meanwhile, but only those that the wait depends on.
   void wait(Command& command);
   void finish();
+  // Waits until the command is ready, and runs it on this thread.
+  void run_reserved(Command& command);
 
   // Calls `callback` on the callback thread once the command has reached `phase`.
   void observe(Command& command, Phase phase, std::function<void()> callback);
@@ -64,11 +68,12 @@ class Stream final : public Runners::Client, public Watchman::Client, public std
   void make_ready(Command& command);
   void offer_ready_commands();
   void run_next(Lock& lock);
+  void run(Lock& lock, Command& command);
   void end(Lock& lock, Command& command, Outcome outcome);
   void help_or_sleep(Lock& lock, Command& command, uint64_t help_through);
   static void advance(Command& command, Phase phase);
 
-  Runners& runners_;
+  const std::shared_ptr<Runners> runners_;
   std::mutex mutex_;
   std::condition_variable awaited_ended_;
   std::list<std::shared_ptr<Command>> unfinished_;  // In order of submission.

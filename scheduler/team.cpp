@@ -29,6 +29,7 @@ constexpr uint64_t kSamplesPerPart = 8;
 
 // A helper's place in its team. Every other thread has seat 0.
 thread_local unsigned own_seat = 0;
+thread_local unsigned reasons_to_be_alone = 0;
 
 // One member's part of a range, on a cache line of its own.
 class alignas(128) Part {
@@ -74,66 +75,78 @@ uint64_t take_part(std::vector<Part>& parts, const RangeBody& body) {
   return done;
 }
 
-// Reading the topology is slow, so the helpers work unplaced meanwhile. It also loads libraries, which must not
-// happen while exit() destroys them.
-void place_in_background(const CpuList& cpus, const std::vector<pthread_t>& helpers) {
-  static std::mutex busy;
-  static bool exiting = false;
-  [[maybe_unused]] static const int kWatchingExit = std::atexit([] {
-    if (threads_lost_in_fork()) return;
-    const std::scoped_lock lock(busy);
-    exiting = true;
-  });
-  start_thread("weft-placement", [cpus, helpers] {
-    const std::scoped_lock lock(busy);
-    if (exiting) return;
-    const std::vector<CpuList> places = seats(cpus);
-    for (size_t seat = 1; seat < places.size() && seat <= helpers.size(); ++seat) {
-      confine(helpers[seat - 1], places[seat]);
-    }
-  });
-}
-
 }  // namespace
 
 // Every slot is reserved for our threads and callers, so oneTBB starts none of its own.
 struct Team::Arena {
-  Arena(int helpers, int callers) : tasks(helpers + callers, helpers + callers), caller_slots(callers) {
+  Arena(int helpers, int callers) : tasks(helpers + callers, helpers + callers), caller_slots(callers), waits(helpers) {
     tasks.initialize();
-  }
-
-  // Waiting for a task that is never run keeps a thread in the arena, asleep when there is nothing to steal.
-  void lend_this_thread() {
-    tasks.execute([] {
-      tbb::task_group group;
-      const tbb::task_handle never_run = group.defer([] {});
-      group.wait();
-    });
   }
 
   tbb::task_arena tasks;
   std::counting_semaphore<> caller_slots;
+  std::vector<tbb::task_group> waits;  // One for each helper.
 };
+
+// Waiting for a task that is never run keeps a thread in the arena, asleep when there is nothing to steal. It leaves
+// when that task is destroyed, with this object.
+class Team::Helpers {
+ public:
+  explicit Helpers(int team_size) : arena_(std::make_shared<Arena>(team_size - 1, team_size + 4)) {}
+
+  Arena& arena() const { return *arena_; }
+
+  void start(const CpuList& cpus) {
+    for (unsigned seat = 1; seat <= arena_->waits.size(); ++seat) {
+      never_run_.push_back(arena_->waits[seat - 1].defer([] {}));
+      threads_.push_back(start_thread("weft-helper", [arena = arena_, seat] {
+        own_seat = seat;
+        arena->tasks.execute([&] { arena->waits[seat - 1].wait(); });
+      }));
+      confine(threads_.back(), cpus);
+    }
+  }
+
+  // Reading the topology is slow, so the helpers work unplaced meanwhile. It also loads libraries, which must not
+  // happen while exit() destroys them.
+  static void place_in_background(const std::shared_ptr<Helpers>& helpers, const CpuList& cpus) {
+    static std::mutex busy;
+    static bool exiting = false;
+    [[maybe_unused]] static const int kWatchingExit = std::atexit([] {
+      if (threads_lost_in_fork()) return;
+      const std::scoped_lock lock(busy);
+      exiting = true;
+    });
+    start_thread("weft-placement", [helpers, cpus] {
+      const std::scoped_lock lock(busy);
+      if (exiting) return;
+      const std::vector<CpuList> places = seats(machine(), cpus);
+      for (size_t seat = 1; seat <= helpers->threads_.size(); ++seat)
+        confine(helpers->threads_[seat - 1], places[seat]);
+    });
+  }
+
+ private:
+  const std::shared_ptr<Arena> arena_;
+  std::vector<tbb::task_handle> never_run_;
+  std::vector<pthread_t> threads_;
+};
+
+Team::Alone::Alone() { ++reasons_to_be_alone; }
+
+Team::Alone::~Alone() { --reasons_to_be_alone; }
 
 Team::Team(CpuList cpus, unsigned size) : cpus_(std::move(cpus)), size_(size) {}
 
 Team::Arena& Team::arena() {
   std::call_once(started_, [this] {
-    const int size = static_cast<int>(size_);
-    auto* arena = new Arena(size - 1, size + 4);
-    arena_ = arena;
+    helpers_ = std::make_shared<Helpers>(static_cast<int>(size_));
+    arena_ = &helpers_->arena();
     try {
-      std::vector<pthread_t> helpers;
-      for (unsigned seat = 1; seat < size_; ++seat) {
-        helpers.push_back(start_thread("weft-helper", [arena, seat] {
-          own_seat = seat;
-          arena->lend_this_thread();
-        }));
-        confine(helpers.back(), cpus_);
-      }
+      helpers_->start(cpus_);
       // A team with fewer threads than CPUs shares them with others, and only the operating system knows which are
       // free.
-      if (size_ == cpus_.size()) place_in_background(cpus_, helpers);
+      if (size_ == cpus_.size()) Helpers::place_in_background(helpers_, cpus_);
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer helpers only cost time.
     }
   });
@@ -147,7 +160,7 @@ Team::Effort Team::share_from(uint64_t first, uint64_t end, uint64_t members, co
   const uint64_t count = end - first;
   members = std::min({members, count, uint64_t{size_}});
   // With no slot left, more threads are at work than there are cores.
-  if (members <= 1 || !arena().caller_slots.try_acquire()) {
+  if (members <= 1 || reasons_to_be_alone != 0 || !arena().caller_slots.try_acquire()) {
     const uint64_t start = now_nanoseconds();
     body(first, end);
     return {.indices = count, .nanoseconds = now_nanoseconds() - start};

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 
 #include "scheduler/allowance.h"
@@ -25,12 +26,12 @@ class Pace {
   std::atomic<uint64_t> units_per_slice_ = 0;
 };
 
-// Any number of threads may use a team at once. Its helpers never end, so neither may the team.
+// Any number of threads may use a team at once. Its helpers end soon after it does.
 class Team {
  public:
   Team(CpuList cpus, unsigned size);
-  ~Team() = delete;
 
+  const CpuList& cpus() const { return cpus_; }
   unsigned size() const { return size_; }
 
   // Does [0, count) on up to `members` threads. Passes on an exception from `body`.
@@ -40,8 +41,18 @@ class Team {
   // units of work. A range that proves longer than `pace` foretold is shared from there on.
   void run(uint64_t count, uint64_t weight, Pace& pace, const RangeBody& body);
 
+  // While one of these lives, its thread shares no range with any team.
+  class Alone {
+   public:
+    Alone();
+    Alone(const Alone&) = delete;
+    Alone& operator=(const Alone&) = delete;
+    ~Alone();
+  };
+
  private:
   struct Arena;
+  class Helpers;
   struct Effort {
     uint64_t indices = 0;
     uint64_t nanoseconds = 0;
@@ -54,6 +65,7 @@ class Team {
   const CpuList cpus_;
   const unsigned size_;
   std::once_flag started_;
+  std::shared_ptr<Helpers> helpers_;
   std::atomic<Arena*> arena_ = nullptr;
 };
 

@@ -1,7 +1,10 @@
 #include "runtime/api/boxes.h"
 
+#include <bit>
+
 #include "runtime/api/entry.h"
 #include "runtime/core/arithmetic.h"
+#include "runtime/core/limits.h"
 
 namespace weft::api {
 
@@ -34,6 +37,15 @@ core::Box host_box(const void* pointer, const Pitches& pitches) {
   return {.data = static_cast<std::byte*>(const_cast<void*>(pointer)),
           .row_pitch = pitches.row,
           .slice_pitch = pitches.slice};
+}
+
+std::span<const std::byte> fill_pattern(const void* pattern, size_t pattern_bytes, size_t start, size_t bytes) {
+  require(pattern != nullptr, CL_INVALID_VALUE, "pattern is null");
+  require(std::has_single_bit(pattern_bytes) && pattern_bytes <= core::kMaxFillPatternBytes, CL_INVALID_VALUE,
+          "pattern_size is ", pattern_bytes, ", and must be a power of two up to ", core::kMaxFillPatternBytes);
+  require(start % pattern_bytes == 0 && bytes % pattern_bytes == 0, CL_INVALID_VALUE, "the start ", start,
+          " and the size ", bytes, " must be multiples of pattern_size");
+  return {static_cast<const std::byte*>(pattern), pattern_bytes};
 }
 
 }  // namespace weft::api

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "runtime/core/memory.h"
 #include "runtime/core/transfer.h"
@@ -21,5 +22,8 @@ struct Pitches {
 Pitches resolve_pitches(Pitches pitches, const core::BoxSize& size);
 
 core::Box host_box(const void* pointer, const Pitches& pitches = {});
+
+// The pattern for `bytes` bytes from the offset or address `start` on.
+std::span<const std::byte> fill_pattern(const void* pattern, size_t pattern_bytes, size_t start, size_t bytes);
 
 }  // namespace weft::api

@@ -1,11 +1,8 @@
 // Reading, writing, copying, filling and mapping buffers.
-#include <bit>
-
 #include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
 #include "runtime/core/arithmetic.h"
-#include "runtime/core/limits.h"
 
 using namespace weft;
 using namespace weft::api;
@@ -143,15 +140,12 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
     const Memory& target = submission.buffer(buffer);
-    require(pattern != nullptr, CL_INVALID_VALUE, "pattern is null");
-    require(std::has_single_bit(pattern_bytes) && pattern_bytes <= core::kMaxFillPatternBytes, CL_INVALID_VALUE,
-            "pattern_size is ", pattern_bytes, ", and must be a power of two up to ", core::kMaxFillPatternBytes);
-    require(offset % pattern_bytes == 0 && bytes % pattern_bytes == 0, CL_INVALID_VALUE, "the offset ", offset,
-            " and the size ", bytes, " must be multiples of pattern_size");
+    const auto checked = fill_pattern(pattern, pattern_bytes, offset, bytes);
     const BoxSize size{.row_bytes = bytes};
-    submission.enqueue(CL_COMMAND_FILL_BUFFER,
-                       std::make_unique<core::Fill>(submission.device().team(), packed_box(target, offset, size), size,
-                                                    std::span(static_cast<const std::byte*>(pattern), pattern_bytes)));
+    submission.will_use(target.data());
+    submission.enqueue(
+        CL_COMMAND_FILL_BUFFER,
+        std::make_unique<core::Fill>(submission.device().team(), packed_box(target, offset, size), size, checked));
   });
 }
 

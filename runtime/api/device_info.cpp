@@ -3,15 +3,18 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
 #include "runtime/api/answer.h"
 #include "runtime/api/capability_lists.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/sub_devices.h"
 #include "runtime/core/features.h"
 #include "runtime/core/host.h"
 #include "runtime/core/limits.h"
 #include "runtime/core/platform.h"
 #include "runtime/core/queue.h"
+#include "runtime/core/uuid.h"
 
 namespace weft::api {
 namespace {
@@ -28,26 +31,18 @@ constexpr auto kLanguageVersions = std::to_array<abi::Capability>({
 
 constexpr uint64_t only_if(bool offered, uint64_t answer) { return offered ? answer : 0; }
 
-void answer_absent_features(cl_device_info name, const Answer& answer) {
+void answer_absent_features(const Device& device, cl_device_info name, const Answer& answer) {
   switch (name) {
     case CL_DEVICE_BUILT_IN_KERNELS:
     case CL_DEVICE_IL_VERSION:
       return answer.text("");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
     case CL_DEVICE_ILS_WITH_VERSION:
-    case CL_DEVICE_PARTITION_TYPE:
       answer.reserve(0);
       return;
-    case CL_DEVICE_PARENT_DEVICE:
-      return answer.value<cl_device_id>(nullptr);
-    case CL_DEVICE_PARTITION_PROPERTIES:
-      return answer.value<cl_device_partition_property>(0);
-    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
-    case CL_DEVICE_SVM_CAPABILITIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
       return answer.value<cl_bitfield>(0);
-    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
@@ -61,11 +56,11 @@ void answer_absent_features(cl_device_info name, const Answer& answer) {
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
       return answer.flag(false);
     default:
-      Answer::unknown(name);
+      return answer_partitioning(device, name, answer);
   }
 }
 
-void answer_images(cl_device_info name, const Answer& answer) {
+void answer_images(const Device& device, cl_device_info name, const Answer& answer) {
   switch (name) {
     case CL_DEVICE_IMAGE_SUPPORT:
       return answer.flag(core::kHasImages);
@@ -90,7 +85,7 @@ void answer_images(cl_device_info name, const Answer& answer) {
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
       return answer.value<cl_uint>(only_if(core::kHasImage2dFromBuffer, 1));
     default:
-      return answer_absent_features(name, answer);
+      return answer_absent_features(device, name, answer);
   }
 }
 
@@ -101,6 +96,18 @@ void answer_memory(const Device& device, cl_device_info name, const Answer& answ
     case CL_DEVICE_ENDIAN_LITTLE:
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
       return answer.flag(true);
+    case CL_DEVICE_SVM_CAPABILITIES:
+      return answer.value<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+                                                      CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                                                      CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS);
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+      return answer.value<cl_bitfield>(
+          CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+          CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL);
     case CL_DEVICE_GLOBAL_MEM_SIZE:
       return answer.value<cl_ulong>(device.memory_bytes());
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
@@ -136,7 +143,7 @@ void answer_memory(const Device& device, cl_device_info name, const Answer& answ
       return answer.value<size_t>(
           only_if(offers("__opencl_c_program_scope_global_variables"), abi::kMaxGlobalVariableBytes));
     default:
-      return answer_images(name, answer);
+      return answer_images(device, name, answer);
   }
 }
 
@@ -154,6 +161,8 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_OPENCL_C_VERSION:
       // The newest version that is whole; 3.0 lacks parts of 2.0.
       return answer.text("OpenCL C 1.2 Weft");
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+      return answer.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return answer.list(versions_of(kLanguageVersions));
     case CL_DEVICE_OPENCL_C_FEATURES:
@@ -265,6 +274,15 @@ void answer_execution(const Device& device, cl_device_info name, const Answer& a
   }
 }
 
+// The kind of CPU and, for a sub-device, which ones.
+core::Uuid device_uuid(const Device& device) {
+  std::string name = core::join(core::kVendor, " ", core::host::cpu_name());
+  if (device.parent() != nullptr) {
+    for (const unsigned cpu : device.team().cpus()) name += core::join(" ", cpu);
+  }
+  return core::uuid_of(name);
+}
+
 void answer_identity(const Device& device, cl_device_info name, const Answer& answer) {
   switch (name) {
     case CL_DEVICE_TYPE:
@@ -289,7 +307,21 @@ void answer_identity(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:  // None, in the form that is specified.
       return answer.text("v0000-01-01-00");
     case CL_DEVICE_REFERENCE_COUNT:
-      return answer.value<cl_uint>(1);
+      return answer.value<cl_uint>(device.parent() == nullptr ? 1 : device.reference_count());
+    case CL_DEVICE_UUID_KHR:
+      return answer.value<core::Uuid>(device_uuid(device));
+    case CL_DRIVER_UUID_KHR:
+      return answer.value<core::Uuid>(core::uuid_of(core::join(core::kVendor, " ", core::kRelease)));
+    case CL_DEVICE_LUID_VALID_KHR:  // Only Windows has these.
+      return answer.flag(false);
+    case CL_DEVICE_LUID_KHR:
+      return answer.value<std::array<cl_uchar, CL_LUID_SIZE_KHR>>({});
+    case CL_DEVICE_NODE_MASK_KHR:
+    case CL_DEVICE_IP_VERSION_INTEL:  // Any other value would name one of Intel's devices.
+    case CL_DEVICE_ID_INTEL:
+      return answer.value<cl_uint>(0);
+    case CL_DEVICE_FEATURE_CAPABILITIES_INTEL:
+      return answer.value<cl_device_feature_capabilities_intel>(0);
     default:
       return answer_execution(device, name, answer);
   }

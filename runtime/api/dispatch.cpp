@@ -11,9 +11,8 @@ using api::MissingFeature;
 using api::Refusal;
 
 constexpr MissingFeature kGraphicsSharing{.name = "sharing with graphics APIs"};
-constexpr MissingFeature kSharedVirtualMemory{.name = "shared virtual memory"};
 constexpr MissingFeature kPipes{.name = "pipes"};
-constexpr MissingFeature kPartitioning{.name = "sub-devices", .code = CL_INVALID_VALUE};
+constexpr MissingFeature kDeviceFission{.name = "cl_ext_device_fission", .code = CL_INVALID_VALUE};
 constexpr MissingFeature kIntermediateLanguages{.name = "programs in an intermediate language"};
 constexpr MissingFeature kDeviceQueues{.name = "queues on the device"};
 constexpr MissingFeature kProgramDestructors{.name = "program-scope destructors"};
@@ -110,11 +109,11 @@ const cl_icd_dispatch core::kDispatch = {
     .clEnqueueReadBufferRect = clEnqueueReadBufferRect,
     .clEnqueueWriteBufferRect = clEnqueueWriteBufferRect,
     .clEnqueueCopyBufferRect = clEnqueueCopyBufferRect,
-    .clCreateSubDevicesEXT = Refusal<kPartitioning>(),
+    .clCreateSubDevicesEXT = Refusal<kDeviceFission>(),
     .clRetainDeviceEXT = clRetainDevice,
     .clReleaseDeviceEXT = clReleaseDevice,
     .clCreateEventFromGLsyncKHR = Refusal<kGraphicsSharing>(),
-    .clCreateSubDevices = Refusal<kPartitioning>(),
+    .clCreateSubDevices = clCreateSubDevices,
     .clRetainDevice = clRetainDevice,
     .clReleaseDevice = clReleaseDevice,
     .clCreateImage = clCreateImage,
@@ -147,20 +146,20 @@ const cl_icd_dispatch core::kDispatch = {
     .clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties,
     .clCreatePipe = Refusal<kPipes>(),
     .clGetPipeInfo = Refusal<kPipes>(),
-    .clSVMAlloc = Refusal<kSharedVirtualMemory>(),
-    .clSVMFree = Refusal<kSharedVirtualMemory>(),
-    .clEnqueueSVMFree = Refusal<kSharedVirtualMemory>(),
-    .clEnqueueSVMMemcpy = Refusal<kSharedVirtualMemory>(),
-    .clEnqueueSVMMemFill = Refusal<kSharedVirtualMemory>(),
-    .clEnqueueSVMMap = Refusal<kSharedVirtualMemory>(),
-    .clEnqueueSVMUnmap = Refusal<kSharedVirtualMemory>(),
+    .clSVMAlloc = clSVMAlloc,
+    .clSVMFree = clSVMFree,
+    .clEnqueueSVMFree = clEnqueueSVMFree,
+    .clEnqueueSVMMemcpy = clEnqueueSVMMemcpy,
+    .clEnqueueSVMMemFill = clEnqueueSVMMemFill,
+    .clEnqueueSVMMap = clEnqueueSVMMap,
+    .clEnqueueSVMUnmap = clEnqueueSVMUnmap,
     .clCreateSamplerWithProperties = clCreateSamplerWithProperties,
-    .clSetKernelArgSVMPointer = Refusal<kSharedVirtualMemory>(),
-    .clSetKernelExecInfo = Refusal<kSharedVirtualMemory>(),
+    .clSetKernelArgSVMPointer = clSetKernelArgSVMPointer,
+    .clSetKernelExecInfo = clSetKernelExecInfo,
     .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
     .clCloneKernel = clCloneKernel,
     .clCreateProgramWithIL = Refusal<kIntermediateLanguages>(),
-    .clEnqueueSVMMigrateMem = Refusal<kSharedVirtualMemory>(),
+    .clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem,
     .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
     .clGetHostTimer = clGetHostTimer,
     .clGetKernelSubGroupInfo = clGetKernelSubGroupInfo,

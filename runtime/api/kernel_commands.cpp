@@ -1,4 +1,5 @@
 // Enqueueing kernels and native kernels.
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -59,15 +60,21 @@ abi::Extent read_local_size(const KernelInfo& kernel, const Range& range, const 
   return local;
 }
 
+const core::Kernel& kernel_for(const core::Context& context, const core::Device& device, cl_kernel handle) {
+  const auto& kernel = object_in<core::Kernel>(context, handle);
+  require(core::contains(kernel.program().devices(), device), CL_INVALID_PROGRAM_EXECUTABLE,
+          "the kernel's program is not for the queue's device");
+  return kernel;
+}
+
 void enqueue_kernel(Submission& submission, cl_command_type type, cl_kernel handle, cl_uint dimensions,
                     const size_t* offset, const size_t* global_size, const size_t* local_size) {
-  const auto& kernel = object_in<core::Kernel>(submission.context(), handle);
-  require(core::contains(kernel.program().devices(), submission.device()), CL_INVALID_PROGRAM_EXECUTABLE,
-          "the kernel's program is not for the queue's device");
+  const core::Kernel& kernel = kernel_for(submission.context(), submission.device(), handle);
   Range range = read_global_range(dimensions, offset, global_size);
   launch::Arguments arguments = kernel.bind();
   if (launch::volume(range.global_size) == 0) return submission.enqueue(type);
   range.local_size = read_local_size(kernel.info(), range, local_size);
+  submission.will_use(std::move(arguments.user_lists));
   submission.enqueue(type, std::make_unique<launch::KernelLaunch>(submission.device(), kernel.code_store(),
                                                                   std::move(arguments), range));
 }
@@ -89,6 +96,21 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_coun
     Submission submission(queue, wait_count, waits, event);
     const size_t one = 1;
     enqueue_kernel(submission, CL_COMMAND_TASK, kernel, 1, nullptr, &one, &one);
+  });
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                            const size_t* offset, const size_t* global_size, size_t* local_size) {
+  return guarded(queue, [&] {
+    const auto& target = object<core::Queue>(queue);
+    const core::Kernel& asked = kernel_for(target.context(), target.device(), kernel);
+    Range range = read_global_range(dimensions, offset, global_size);
+    require(launch::volume(range.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null or 0");
+    require(local_size != nullptr, CL_INVALID_VALUE, "suggested_local_work_size is null");
+    asked.bind();
+    range.local_size = read_local_size(asked.info(), range, nullptr);
+    const abi::Extent suggested = launch::suggest_local_size(asked.info(), range, target.device().team().size());
+    std::copy_n(suggested.begin(), dimensions, local_size);
   });
 }
 

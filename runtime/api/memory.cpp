@@ -10,6 +10,7 @@
 #include "runtime/api/submission.h"
 #include "runtime/core/arithmetic.h"
 #include "runtime/core/limits.h"
+#include "runtime/core/shared_allocation.h"
 
 using namespace weft;
 using namespace weft::api;
@@ -23,6 +24,10 @@ cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl
   core::MemoryRequest request = request_storage(properties, flags, host_pointer);
   const size_t limit = max_allocation_bytes(owner);
   require(size != 0 && size <= limit, CL_INVALID_BUFFER_SIZE, "the size is ", size, ", and must be from 1 to ", limit);
+  if (const auto shared = core::SharedAllocation::containing(host_pointer)) {
+    require(size <= shared->bytes_from(host_pointer), CL_INVALID_BUFFER_SIZE, "the size is ", size,
+            ", but the allocation ends ", shared->bytes_from(host_pointer), " bytes after host_ptr");
+  }
   request.size = size;
   const auto buffer = std::make_shared<Memory>(owner, std::move(request));
   if (buffer->has(CL_MEM_COPY_HOST_PTR)) std::memcpy(buffer->data(), host_pointer, size);
@@ -50,7 +55,7 @@ void answer_memory(const Memory& memory, cl_mem_info name, const Answer& answer)
     case CL_MEM_OFFSET:
       return answer.value<size_t>(memory.offset());
     case CL_MEM_USES_SVM_POINTER:
-      return answer.flag(false);
+      return answer.flag(core::SharedAllocation::containing(memory.data()) != nullptr);
     case CL_MEM_PROPERTIES:
       return answer.list(memory.properties());
     default:
@@ -121,8 +126,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
     for (cl_mem memory : required_list(objects, count, "mem_objects")) submission.memory(memory);
-    constexpr cl_mem_migration_flags kKnown = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    require((flags & ~kKnown) == 0, CL_INVALID_VALUE, "the flags ", flags, " have an unknown bit");
+    check_migration_flags(flags);
     submission.enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS);
   });
 }

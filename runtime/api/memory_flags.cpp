@@ -24,6 +24,17 @@ void check_memory_flags(cl_mem_flags flags) {
           "CL_MEM_USE_HOST_PTR excludes CL_MEM_ALLOC_HOST_PTR and CL_MEM_COPY_HOST_PTR");
 }
 
+void check_map_flags(cl_map_flags flags) {
+  constexpr cl_map_flags kKeeping = CL_MAP_READ | CL_MAP_WRITE;
+  require((flags & ~kKeeping) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE, "map_flags ", flags,
+          " is neither CL_MAP_READ and CL_MAP_WRITE in any mix, nor CL_MAP_WRITE_INVALIDATE_REGION alone");
+}
+
+void check_migration_flags(cl_mem_migration_flags flags) {
+  constexpr cl_mem_migration_flags kKnown = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  require((flags & ~kKnown) == 0, CL_INVALID_VALUE, "the flags ", flags, " have an unknown bit");
+}
+
 core::MemoryRequest request_storage(const cl_mem_properties* properties, cl_mem_flags flags, void* host_pointer) {
   core::MemoryRequest request{.flags = flags == 0 ? CL_MEM_READ_WRITE : flags, .host_pointer = host_pointer};
   request.properties = read_properties(properties, CL_INVALID_PROPERTY, [](cl_mem_properties name, cl_mem_properties) {

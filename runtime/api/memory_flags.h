@@ -7,8 +7,10 @@
 
 namespace weft::api {
 
-// Throws CL_INVALID_VALUE for unknown or contradictory flags.
+// Each throws CL_INVALID_VALUE for unknown or contradictory flags.
 void check_memory_flags(cl_mem_flags flags);
+void check_map_flags(cl_map_flags flags);
+void check_migration_flags(cl_mem_migration_flags flags);
 
 // The request for an object with bytes of its own or the host's; the caller adds type and size.
 core::MemoryRequest request_storage(const cl_mem_properties* properties, cl_mem_flags flags, void* host_pointer);

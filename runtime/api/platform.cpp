@@ -3,7 +3,9 @@
 
 #include <CL/cl_ext.h>
 
+#include <array>
 #include <string_view>
+#include <utility>
 
 #include "runtime/api/answer.h"
 #include "runtime/api/capability_lists.h"
@@ -73,9 +75,30 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 }
 
 [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {
-  const std::string_view wanted = name == nullptr ? "" : name;
-  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(clIcdGetPlatformIDsKHR);
-  if (wanted == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(clGetKernelSubGroupInfo);
+  const auto entry = [](std::string_view called, auto* function) {
+    return std::pair(called, reinterpret_cast<void*>(function));
+  };
+  const std::array functions = {
+      entry("clIcdGetPlatformIDsKHR", clIcdGetPlatformIDsKHR),
+      entry("clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo),
+      entry("clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties),
+      entry("clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSizeKHR),
+      entry("clHostMemAllocINTEL", clHostMemAllocINTEL),
+      entry("clDeviceMemAllocINTEL", clDeviceMemAllocINTEL),
+      entry("clSharedMemAllocINTEL", clSharedMemAllocINTEL),
+      entry("clMemFreeINTEL", clMemFreeINTEL),
+      entry("clMemBlockingFreeINTEL", clMemBlockingFreeINTEL),
+      entry("clGetMemAllocInfoINTEL", clGetMemAllocInfoINTEL),
+      entry("clSetKernelArgMemPointerINTEL", clSetKernelArgMemPointerINTEL),
+      entry("clEnqueueMemFillINTEL", clEnqueueMemFillINTEL),
+      entry("clEnqueueMemsetINTEL", clEnqueueMemsetINTEL),
+      entry("clEnqueueMemcpyINTEL", clEnqueueMemcpyINTEL),
+      entry("clEnqueueMigrateMemINTEL", clEnqueueMigrateMemINTEL),
+      entry("clEnqueueMemAdviseINTEL", clEnqueueMemAdviseINTEL),
+  };
+  for (const auto& [called, function] : functions) {
+    if (name != nullptr && called == name) return function;
+  }
   return nullptr;
 }
 
@@ -99,15 +122,6 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
     store(devices, owner.device_of_type(type).handle());
     store(count, 1);
   });
-}
-
-// A root device has no reference count.
-cl_int clRetainDevice(cl_device_id device) {
-  return guarded(nullptr, [&] { object<core::Device>(device); });
-}
-
-cl_int clReleaseDevice(cl_device_id device) {
-  return guarded(nullptr, [&] { object<core::Device>(device); });
 }
 
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* device_time, cl_ulong* host_time) {

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "runtime/api/memory_flags.h"
 #include "runtime/core/event.h"
+#include "runtime/core/shared_allocation.h"
 
 namespace weft::api {
 
@@ -25,9 +27,15 @@ core::Image& Submission::image(cl_mem handle) const {
   return static_cast<core::Image&>(found);
 }
 
+void Submission::will_use(const void* address) {
+  const auto allocation = core::SharedAllocation::containing(address);
+  if (allocation && allocation->users()) user_lists_.push_back(allocation->users());
+}
+
 void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> action, cl_bool blocking) {
   const auto event = event_ == nullptr ? nullptr : std::make_shared<core::Event>(queue_, type);
   std::shared_ptr<scheduler::Command> command = queue_.enqueue(type, std::move(action), waits_, blocking != CL_FALSE);
+  for (const std::shared_ptr<core::PendingCommands>& users : user_lists_) users->add(command);
   if (blocking != CL_FALSE) {
     command->stream().wait(*command);
     const scheduler::Outcome outcome = command->outcome();
@@ -45,14 +53,14 @@ void Submission::enqueue_copy(cl_command_type type, core::Box from, core::Box to
                               cl_bool blocking) {
   const bool within_one = from.owner && to.owner && &from.owner->root() == &to.owner->root();
   require(!within_one || !core::overlap(from, to, size), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
+  will_use(from.data);
+  will_use(to.data);
   enqueue(type, std::make_unique<core::Copy>(device().team(), std::move(from), std::move(to), size), blocking);
 }
 
 void* Submission::enqueue_map(cl_command_type type, core::Memory& memory, cl_map_flags flags, void* pointer,
                               cl_bool blocking) {
-  constexpr cl_map_flags kKeeping = CL_MAP_READ | CL_MAP_WRITE;
-  require((flags & ~kKeeping) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE, "map_flags ", flags,
-          " is neither CL_MAP_READ and CL_MAP_WRITE in any mix, nor CL_MAP_WRITE_INVALIDATE_REGION alone");
+  check_map_flags(flags);
   if ((flags & CL_MAP_READ) != 0) require_host_reads(memory);
   if ((flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0) require_host_writes(memory);
   memory.add_mapping(pointer);

@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "runtime/api/entry.h"
@@ -26,6 +27,10 @@ class Submission {
   core::Memory& buffer(cl_mem handle) const;
   core::Image& image(cl_mem handle) const;
 
+  // Has clMemBlockingFreeINTEL wait for the command: for the USM at an address, if any, or for all in a kernel's lists.
+  void will_use(const void* address);
+  void will_use(std::vector<std::shared_ptr<core::PendingCommands>> user_lists) { user_lists_ = std::move(user_lists); }
+
   void enqueue(cl_command_type type, std::unique_ptr<core::Action> action = nullptr, cl_bool blocking = CL_FALSE);
   void enqueue_copy(cl_command_type type, core::Box from, core::Box to, const core::BoxSize& size,
                     cl_bool blocking = CL_FALSE);
@@ -35,6 +40,7 @@ class Submission {
  private:
   core::Queue& queue_;
   std::vector<std::shared_ptr<scheduler::Command>> waits_;
+  std::vector<std::shared_ptr<core::PendingCommands>> user_lists_;
   cl_event* event_;
 };
 

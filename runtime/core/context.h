@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "runtime/core/default_queues.h"
 #include "runtime/core/destructor_callbacks.h"
 #include "runtime/core/object.h"
+#include "runtime/core/pending_commands.h"
 #include "runtime/core/platform.h"
 
 namespace weft::core {
@@ -37,6 +39,8 @@ class Context : public Object<Context, _cl_context, Kind::context> {
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   DefaultQueues& default_queues() { return default_queues_; }
   DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
+  // The launches that may follow pointers into any of its USM allocations.
+  const std::shared_ptr<PendingCommands>& indirect_users() const { return indirect_users_; }
 
   void notify(const std::string& message) const {
     if (listener_) listener_(message);
@@ -47,6 +51,7 @@ class Context : public Object<Context, _cl_context, Kind::context> {
   const std::vector<cl_context_properties> properties_;
   const Listener listener_;
   DefaultQueues default_queues_;
+  const std::shared_ptr<PendingCommands> indirect_users_ = std::make_shared<PendingCommands>();
   DestructorCallbacks destructor_callbacks_;
 };
 

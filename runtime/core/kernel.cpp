@@ -7,10 +7,34 @@
 #include "runtime/core/arithmetic.h"
 #include "runtime/core/error.h"
 #include "runtime/core/image.h"
+#include "runtime/core/shared_allocation.h"
 
 namespace weft::core {
 
 using compiler::ArgumentKind;
+
+namespace {
+
+// The allocation that `address` is in, if any, which the launch then counts as using.
+std::shared_ptr<SharedAllocation> use_allocation(launch::Arguments& bound, const void* address) {
+  std::shared_ptr<SharedAllocation> allocation = SharedAllocation::containing(address);
+  if (allocation && allocation->users()) bound.user_lists.push_back(allocation->users());
+  return allocation;
+}
+
+// Only now is it settled which allocation that is, since one may be freed and another take its address.
+void bind_pointer(launch::Arguments& bound, uint32_t index, const void* pointer) {
+  std::shared_ptr<SharedAllocation> allocation = use_allocation(bound, pointer);
+  bound.largest_memory_bytes = std::max(bound.largest_memory_bytes, allocation ? allocation->size() : kSaturated);
+  if (!allocation) {
+    bound.has_system_pointer = true;
+    return;
+  }
+  const bool may_be_copied = pointer == allocation->data() && !allocation->is_fine_grained();
+  bound.memory.push_back({.index = index, .memory = std::move(allocation), .may_be_copied = may_be_copied});
+}
+
+}  // namespace
 
 Kernel::Kernel(Program& program, std::shared_ptr<launch::Executable> executable, size_t index)
     : ContextObject(program.context().shared_from_this()),
@@ -26,6 +50,8 @@ std::shared_ptr<Kernel> Kernel::clone() const {
   const std::scoped_lock lock(mutex_);
   copy->slots_ = slots_;
   copy->values_ = values_;
+  copy->indirect_pointers_ = indirect_pointers_;
+  copy->indirect_access_ = indirect_access_;
   return copy;
 }
 
@@ -44,6 +70,22 @@ void Kernel::set_local(size_t index, size_t bytes) {
 void Kernel::set_memory(size_t index, Memory& memory) {
   const std::scoped_lock lock(mutex_);
   slots_[index] = {.is_set = true, .has_memory = true, .memory = memory.weak_from_this()};
+}
+
+void Kernel::set_pointer(size_t index, const void* pointer) {
+  const std::scoped_lock lock(mutex_);
+  std::memcpy(&values_[info_.arguments[index].offset], static_cast<const void*>(&pointer), sizeof pointer);
+  slots_[index] = {.is_set = true, .has_pointer = pointer != nullptr};
+}
+
+void Kernel::set_indirect_pointers(std::vector<const void*> pointers) {
+  const std::scoped_lock lock(mutex_);
+  indirect_pointers_ = std::move(pointers);
+}
+
+void Kernel::set_indirect_access(size_t type, bool allowed) {
+  const std::scoped_lock lock(mutex_);
+  indirect_access_[type] = allowed;
 }
 
 uint64_t Kernel::local_bytes() const {
@@ -66,6 +108,8 @@ launch::Arguments Kernel::bind() const {
       bound.local_bytes = saturating_add(bound.local_bytes, slot.local_bytes);
     } else if (argument.kind == ArgumentKind::sampler) {
       bound.known.push_back({.index = index, .bits = bound.load(argument.offset)});
+    } else if (slot.has_pointer) {
+      bind_pointer(bound, index, reinterpret_cast<const void*>(bound.load(argument.offset)));
     } else if (slot.has_memory) {
       std::shared_ptr<const Memory> memory = slot.memory.lock();
       require(memory != nullptr, CL_INVALID_KERNEL_ARGS, "the memory object for argument ", index, " (", argument.name,
@@ -79,9 +123,13 @@ launch::Arguments Kernel::bind() const {
       bound.store(argument.offset, reinterpret_cast<uintptr_t>(address));
       bound.largest_memory_bytes = std::max(bound.largest_memory_bytes, memory->size());
       bound.memory.reserve(slots_.size());
-      bound.memory.push_back({.index = index, .memory = std::move(memory)});
+      const auto shared = memory->has(CL_MEM_USE_HOST_PTR) ? use_allocation(bound, memory->data()) : nullptr;
+      const bool may_be_copied = !shared || !shared->is_fine_grained();
+      bound.memory.push_back({.index = index, .memory = std::move(memory), .may_be_copied = may_be_copied});
     }
   }
+  for (const void* pointer : indirect_pointers_) use_allocation(bound, pointer);
+  if (indirect_access_.any()) bound.user_lists.push_back(context().indirect_users());
   return bound;
 }
 

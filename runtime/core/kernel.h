@@ -1,6 +1,7 @@
 // A kernel object: one kernel of an executable, and the arguments set so far.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -34,6 +35,11 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   void set_bytes(size_t index, const void* bytes);
   void set_local(size_t index, size_t bytes);
   void set_memory(size_t index, Memory& memory);
+  void set_pointer(size_t index, const void* pointer);
+
+  // The USM that the kernel may reach besides its arguments: some allocations, or all of one of the three types.
+  void set_indirect_pointers(std::vector<const void*> pointers);
+  void set_indirect_access(size_t type, bool allowed);
 
   // The kernel's own local arrays, and its local arguments as they are now.
   uint64_t local_bytes() const;
@@ -45,6 +51,7 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   struct Slot {
     bool is_set = false;
     bool has_memory = false;
+    bool has_pointer = false;
     size_t local_bytes = 0;
     std::weak_ptr<Memory> memory{};  // The specification forbids a kernel to keep its arguments alive.
   };
@@ -56,6 +63,8 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   mutable std::mutex mutex_;
   std::vector<Slot> slots_;
   std::vector<std::byte> values_;
+  std::vector<const void*> indirect_pointers_;
+  std::bitset<3> indirect_access_;
 };
 
 }  // namespace weft::core

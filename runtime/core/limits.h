@@ -25,6 +25,8 @@ inline constexpr size_t kMaxPipePacketBytes = 64 * kKiB;
 inline constexpr size_t kDeviceQueueBytes = 256 * kMiB;
 inline constexpr uint32_t kMaxDeviceEvents = 1 << 21;
 
+inline constexpr size_t kMaxSubDeviceDepth = 64;
+
 inline constexpr size_t kMaxImage2dSize = 32768;
 inline constexpr size_t kMaxImage3dSize = 2048;
 inline constexpr size_t kMaxImageLayers = 2048;

@@ -1,6 +1,7 @@
 #include "runtime/core/platform.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/core/error.h"
 #include "runtime/core/host.h"
@@ -10,18 +11,33 @@
 
 namespace weft::core {
 
+Device::Device(Device& parent, scheduler::Units units, std::vector<cl_device_partition_property> partition_type)
+    : isa_(parent.isa_),
+      parent_(parent.shared_from_this()),
+      units_(std::move(units)),
+      partition_type_(std::move(partition_type)) {}
+
+scheduler::Units Device::units() const {
+  return parent_ ? units_ : scheduler::compute_units(scheduler::machine(), team().cpus(), team().size());
+}
+
 cl_device_type Device::type() { return settings().pose_as_gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU; }
 
 const Device::Share& Device::share() const {
   std::call_once(measured_, [this] {
+    using Waiters = scheduler::Runners::Waiters;
+    const auto take = [this](const scheduler::CpuList& cpus, uint64_t threads, Waiters waiters, uint64_t bytes) {
+      // A second runner keeps one long command from holding up every other queue on a single CPU.
+      share_ = {.team = std::make_unique<scheduler::Team>(cpus, static_cast<unsigned>(threads)),
+                .runners = scheduler::Runners::make(cpus, std::max<uint64_t>(threads, 2), waiters),
+                .memory_bytes = bytes};
+    };
+    if (parent_) return take(scheduler::cpus_of(units_), units_.size(), Waiters::sleep, parent_->memory_bytes());
     const scheduler::CpuList cpus = scheduler::allowed_cpus();
     const scheduler::GroupLimits limits = scheduler::group_limits();
     const uint64_t threads =
         std::clamp<uint64_t>(cpus.size(), 1, std::min<uint64_t>(limits.cpus, settings().max_threads));
-    // A second runner keeps one long command from holding up every other queue on a single CPU.
-    share_ = {.team = new scheduler::Team(cpus, static_cast<unsigned>(threads)),
-              .runners = new scheduler::Runners(cpus, std::max<uint64_t>(threads, 2)),
-              .memory_bytes = std::min(host::memory_bytes(), limits.memory_bytes)};
+    take(cpus, threads, Waiters::help, std::min(host::memory_bytes(), limits.memory_bytes));
   });
   return share_;
 }

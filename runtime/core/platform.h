@@ -1,12 +1,14 @@
-// The platform and its device. Finding them starts no thread and reads no file.
+// The platform, its device and sub-devices. Finding the first two starts no thread and reads no file.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "abi/isa.h"
 #include "runtime/core/object.h"
+#include "scheduler/placement.h"
 #include "scheduler/runners.h"
 #include "scheduler/team.h"
 
@@ -22,6 +24,14 @@ class Device : public Object<Device, _cl_device_id, Kind::device> {
   static constexpr std::string_view kNoun = "device";
 
   explicit Device(abi::Isa isa) : isa_(isa) {}
+  // A sub-device, which runs its commands on these of its parent's units and nowhere else.
+  Device(Device& parent, scheduler::Units units, std::vector<cl_device_partition_property> partition_type);
+
+  Device* parent() const { return parent_.get(); }
+  size_t depth() const { return parent_ ? parent_->depth() + 1 : 0; }
+  const std::vector<cl_device_partition_property>& partition_type() const { return partition_type_; }
+  // May have to read the machine's topology.
+  scheduler::Units units() const;
 
   abi::Isa isa() const { return isa_; }
   static cl_device_type type();
@@ -30,20 +40,23 @@ class Device : public Object<Device, _cl_device_id, Kind::device> {
 
   // The first of these calls finds out how much of the machine the process may use.
   scheduler::Team& team() const { return *share().team; }
-  scheduler::Runners& runners() const { return *share().runners; }
+  const std::shared_ptr<scheduler::Runners>& runners() const { return share().runners; }
   uint64_t memory_bytes() const { return share().memory_bytes; }
   uint64_t max_allocation_bytes() const { return memory_bytes() / 2; }
 
  private:
   struct Share {
-    scheduler::Team* team = nullptr;
-    scheduler::Runners* runners = nullptr;
+    std::unique_ptr<scheduler::Team> team;
+    std::shared_ptr<scheduler::Runners> runners;
     uint64_t memory_bytes = 0;
   };
 
   const Share& share() const;
 
   const abi::Isa isa_;
+  const std::shared_ptr<Device> parent_;
+  const scheduler::Units units_;  // Of a sub-device.
+  const std::vector<cl_device_partition_property> partition_type_;
   mutable std::once_flag measured_;
   mutable Share share_;
 };

@@ -1,6 +1,8 @@
 // A command queue: OpenCL's rules of order, on a scheduler stream.
 #pragma once
 
+#include <CL/cl_ext.h>
+
 #include <atomic>
 #include <memory>
 #include <span>
@@ -29,7 +31,7 @@ class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
   static constexpr cl_int kInvalid = CL_INVALID_COMMAND_QUEUE;
   static constexpr std::string_view kNoun = "command queue";
   static constexpr cl_command_queue_properties kSupportedProperties =
-      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL;
 
   Queue(Context& context, Device& device, cl_command_queue_properties properties,
         std::vector<cl_queue_properties> property_list);
@@ -42,7 +44,8 @@ class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
   // Returns the former properties.
   cl_command_queue_properties change_properties(cl_command_queue_properties changed, bool enable);
 
-  // `action` is null for a command that only takes its place in the order.
+  // `action` is null for a command that only takes its place in the order. With
+  // CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL, the calling thread has run the whole command when this returns.
   std::shared_ptr<scheduler::Command> enqueue(cl_command_type type, std::unique_ptr<Action> action,
                                               std::span<const std::shared_ptr<scheduler::Command>> waits,
                                               bool blocking);

@@ -17,7 +17,9 @@ namespace weft::launch {
 
 struct BoundMemory {
   uint32_t index;
-  std::shared_ptr<const core::Memory> memory;
+  std::shared_ptr<const core::Memory> memory;  // A pointer argument may be anywhere inside it.
+  // Threads may work on copies of it: the argument is its first byte, and the host cannot watch it meanwhile.
+  bool may_be_copied = true;
 };
 
 class Arguments {
@@ -42,7 +44,9 @@ class Arguments {
   }
 
   std::vector<BoundMemory> memory;
-  std::vector<compiler::KnownArgument> known;  // Samplers and image formats.
+  std::vector<compiler::KnownArgument> known;                      // Samplers and image formats.
+  std::vector<std::shared_ptr<core::PendingCommands>> user_lists;  // Of the USM that the launch may use.
+  bool has_system_pointer = false;  // Into memory of unknown bounds, which is not in `memory`.
   size_t largest_memory_bytes = 0;
   size_t local_bytes = 0;  // As the application asked.
   size_t local_span = 0;   // With each local argument aligned.

@@ -29,7 +29,7 @@ uint64_t bits_of(const LaunchView& launch, uint32_t index) {
     return bits;
   }
   const auto bound = std::ranges::find(launch.arguments.memory, index, &BoundMemory::index);
-  return bound == launch.arguments.memory.end() ? 0 : bound->memory->size();
+  return bound == launch.arguments.memory.end() || !bound->may_be_copied ? 0 : bound->memory->size();
 }
 
 bool is_part_of_general_variant(const compiler::ArgumentInfo& argument) {
@@ -37,6 +37,7 @@ bool is_part_of_general_variant(const compiler::ArgumentInfo& argument) {
 }
 
 bool buffers_are_disjoint(const Arguments& arguments) {
+  if (arguments.has_system_pointer) return false;
   for (auto first = arguments.memory.begin(); first != arguments.memory.end(); ++first) {
     const core::Memory& one = *first->memory;
     const auto overlaps = [&](const BoundMemory& other) {

@@ -111,6 +111,13 @@ abi::Extent choose_local_size(const KernelInfo& kernel, const Range& range, unsi
   return too_small && !kernel.requires_uniform_groups ? longest_rows(range.global_size, budget) : equal;
 }
 
+abi::Extent suggest_local_size(const KernelInfo& kernel, const Range& range, unsigned threads) {
+  // A kernel that cannot tell gets groups that need not divide the range. Whatever is named, it gets those.
+  KernelInfo observant = kernel;
+  observant.observes_group = true;
+  return choose_local_size(observant, range, threads);
+}
+
 abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::Variant& variant) {
   if (kernel.observes_group || variant.rows == 1 || variant.lane_axis != LaneAxis::x) return range.local_size;
   // Rows that run together share what they load. In a tall tile, so does each block of rows with the next.

@@ -26,6 +26,9 @@ uint64_t max_group_size(const compiler::KernelInfo& kernel);
 // The local size to run with. It is the range's own wherever the kernel could tell the difference.
 abi::Extent choose_local_size(const compiler::KernelInfo& kernel, const Range& range, unsigned threads);
 
+// A local size that the application may name, and that runs as the range does without one.
+abi::Extent suggest_local_size(const compiler::KernelInfo& kernel, const Range& range, unsigned threads);
+
 // The local size for one variant's code, given a range with the one chosen above.
 abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range, const compiler::Variant& variant);
 

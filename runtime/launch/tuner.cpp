@@ -30,7 +30,7 @@ bool outgrows_caches(const Arguments& arguments) {
   static const uint64_t kCacheBytes = core::host::last_level_cache_bytes();
   uint64_t bytes = 0;
   for (const BoundMemory& bound : arguments.memory) bytes += bound.memory->size();
-  return bytes > kCacheBytes / 2;
+  return bytes > kCacheBytes / 2 || arguments.has_system_pointer;
 }
 
 // The variants one step away, the most promising last.

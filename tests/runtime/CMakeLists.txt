@@ -5,10 +5,20 @@ weft_add_device_test(runtime_tests SOURCES
   kernel_test.cpp
   platform_test.cpp
   program_test.cpp
-  queue_test.cpp)
+  queue_test.cpp
+  small_extensions_test.cpp
+  sub_device_test.cpp
+  svm_test.cpp
+  usm_test.cpp)
 target_compile_definitions(runtime_tests PRIVATE
   CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 weft_add_device_test_run(runtime_tests_on_one_thread runtime_tests ARGS --gtest_filter=QueueTest.* ENVIRONMENT WEFT_THREADS=1)
+
+weft_add_device_test(pointer_facts_tests SOURCES pointer_facts_test.cpp ENVIRONMENT WEFT_SPECIALIZE=always WEFT_LOG=vectorizer)
+
+# Replaces two functions of the C library, for Weft too.
+weft_add_device_test(large_machine_tests SOURCES large_machine_test.cpp)
+set_target_properties(large_machine_tests PROPERTIES ENABLE_EXPORTS ON)
 
 # The parts that need no device.
 add_executable(launch_tests plan_test.cpp tuner_test.cpp workspace_test.cpp)

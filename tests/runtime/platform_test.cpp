@@ -32,10 +32,8 @@ TEST_F(PlatformTest, TheDeviceIsFoundByItsTypeOnly) {
 
 TEST_F(PlatformTest, EveryCoreDeviceQueryHasAnAnswer) {
   for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; ++name) {
-    const bool unassigned =
-        name == 0x105F || (name > CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT && name < CL_DEVICE_OPENCL_C_FEATURES);
     size_t size = 0;
-    EXPECT_EQ(clGetDeviceInfo(device(), name, 0, nullptr, &size), unassigned ? CL_INVALID_VALUE : CL_SUCCESS) << name;
+    EXPECT_EQ(clGetDeviceInfo(device(), name, 0, nullptr, &size), CL_SUCCESS) << name;
   }
 }
 

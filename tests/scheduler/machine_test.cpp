@@ -55,11 +55,15 @@ TEST_F(GroupLimitsTest, MissingAndUnsetLimitsLimitNothing) {
   EXPECT_EQ(group_limits(root_).cpus, GroupLimits().cpus);
 }
 
-std::vector<CpuList> seats_on(const char* machine, const CpuList& cpus) {
-  setenv("HWLOC_SYNTHETIC", machine, 1);
-  std::vector<CpuList> result = seats(cpus);
+Topology synthetic(const char* description) {
+  setenv("HWLOC_SYNTHETIC", description, 1);
+  Topology topology = read_topology();
   unsetenv("HWLOC_SYNTHETIC");
-  return result;
+  return topology;
+}
+
+std::vector<CpuList> seats_on(const char* description, const CpuList& cpus) {
+  return seats(synthetic(description), cpus);
 }
 
 TEST(Placement, ASeatIsTheAllowedCpusUnderOneCache) {
@@ -72,6 +76,27 @@ TEST(Placement, ASeatNeverSpansNumaNodes) {
   const std::vector<CpuList> places = seats_on("pack:2 l3:1 numa:2 core:32 pu:1", cpus);
   ASSERT_EQ(places.size(), 128);
   EXPECT_EQ(places[40], CpuList(cpus.begin() + 32, cpus.begin() + 64));
+}
+
+TEST(Placement, TheThreadsOfACoreAreNeighbouringUnits) {
+  const Topology topology = synthetic("core:2 pu:2(indexes=0,2,1,3)");
+  EXPECT_EQ(compute_units(topology, {0, 1, 2, 3}, 4), (Units{{0}, {2}, {1}, {3}}));
+  EXPECT_EQ(compute_units(topology, {0, 1, 2, 3}, 2), (Units{{0, 2}, {1, 3}}));
+}
+
+TEST(Placement, WithoutATopologyEveryCpuStillHasAUnitAndNothingSplits) {
+  const Units units = compute_units({}, {3, 5}, 2);
+  EXPECT_EQ(units, (Units{{3}, {5}}));
+  EXPECT_EQ(split_by_domain({}, units, Domain::numa), std::vector<Units>{units});
+}
+
+TEST_F(GroupLimitsTest, TheUnitsOfAQuotaSpreadOverTheSocketsAndKeepToOneEach) {
+  write("proc/self/cgroup", "0::/\n");
+  write("sys/fs/cgroup/cpu.max", "300000 100000\n");
+  const Topology topology = synthetic("pack:2 numa:1 core:3 pu:1");
+  const Units units = compute_units(topology, {0, 1, 2, 3, 4, 5}, group_limits(root_).cpus);
+  EXPECT_EQ(units, (Units{{0, 1}, {2, 3}, {4, 5}}));
+  EXPECT_EQ(split_by_domain(topology, units, Domain::numa), (std::vector<Units>{{{0, 1}, {2}}, {{4, 5}}}));
 }
 
 }  // namespace

@@ -36,8 +36,8 @@ std::unique_ptr<Work> call(std::function<void()> body, bool blocking = false) {
 }
 
 std::shared_ptr<Stream> make_stream() {
-  static auto* const kRunners = new Runners(allowed_cpus(), 2);
-  return std::make_shared<Stream>(*kRunners);
+  static const auto kRunners = Runners::make(allowed_cpus(), 2, Runners::Waiters::help);
+  return std::make_shared<Stream>(kRunners);
 }
 
 class StreamTest : public ::testing::Test {
