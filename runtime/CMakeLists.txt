@@ -1,7 +1,15 @@
 find_package(OpenCL REQUIRED)
 
+add_custom_command(
+  OUTPUT compiler_build_id.cpp
+  COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} -DLIBRARY=$<TARGET_FILE:weft-compiler>
+          -DSOURCE=compiler_build_id.cpp -P ${PROJECT_SOURCE_DIR}/cmake/compiler_build_id.cmake
+  DEPENDS weft-compiler ${PROJECT_SOURCE_DIR}/cmake/compiler_build_id.cmake
+  VERBATIM)
+
 # Everything but the entry points. Tests of its pure parts link it too.
 add_library(weft_runtime STATIC
+  compiler_build_id.cpp
   core/allocation.cpp
   core/compiler_library.cpp
   core/event.cpp
@@ -67,7 +75,6 @@ target_link_libraries(weft PRIVATE weft_runtime)
 # Threads outlive a dlclose, hence nodelete. The loader defines the exported names too, hence -Bsymbolic.
 target_link_options(weft PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete,-Bsymbolic)
 set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-add_dependencies(weft weft-compiler)
 
 # OCL_ICD_VENDORS=<build>/vendors selects this build.
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")

@@ -34,7 +34,7 @@ std::string build_notes() {
   std::string notes;
   for (const Elf64_Phdr& segment :
        std::span(reinterpret_cast<const Elf64_Phdr*>(image + kElfHeader.e_phoff), kElfHeader.e_phnum))
-    if (segment.p_type == PT_NOTE) notes.append(image + segment.p_offset, segment.p_filesz);
+    if (segment.p_type == PT_NOTE) notes.append(image + segment.p_vaddr, segment.p_filesz);
   return notes;
 }
 

@@ -1,15 +1,36 @@
 #include "runtime/core/compiler_library.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 
 #include <filesystem>
+#include <span>
+#include <string_view>
 
 #include "runtime/core/error.h"
 #include "runtime/core/float_mode.h"
 #include "runtime/core/settings.h"
 
 namespace weft::core {
+
+// That of the compiler library which was built with this one. The two share C++ types, so no other will do.
+extern const std::string_view kCompilerBuildId;
+
 namespace {
+
+// Reads the loaded image and not its file, which an upgrade may replace at any time.
+bool is_from_this_build(const void* symbol) {
+  Dl_info library{};
+  dladdr(symbol, &library);
+  const auto* image = static_cast<const char*>(library.dli_fbase);
+  const auto* header = static_cast<const Elf64_Ehdr*>(library.dli_fbase);
+  for (const Elf64_Phdr& segment :
+       std::span(reinterpret_cast<const Elf64_Phdr*>(image + header->e_phoff), header->e_phnum)) {
+    const std::string_view notes(image + segment.p_vaddr, segment.p_filesz);
+    if (segment.p_type == PT_NOTE && notes.find(kCompilerBuildId) != std::string_view::npos) return true;
+  }
+  return false;
+}
 
 compiler::Compiler* open_compiler(int error_code) {
   const FloatMode mode;
@@ -19,6 +40,8 @@ compiler::Compiler* open_compiler(int error_code) {
   void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* symbol = library == nullptr ? nullptr : dlsym(library, compiler::kOpenCompilerSymbol);
   if (symbol == nullptr) fail(error_code, "cannot load the compiler: ", dlerror());
+  require(is_from_this_build(symbol), error_code, path.native(),
+          " is from another build of Weft than libweft.so; if Weft was upgraded, restart the application");
   const compiler::CacheSettings cache{.folder = settings().cache_folder, .max_bytes = settings().cache_bytes};
   const compiler::DebugSettings debug{.source_folder = settings().source_folder,
                                       .profile_folder = settings().profile_folder};

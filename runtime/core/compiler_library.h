@@ -5,7 +5,7 @@
 
 namespace weft::core {
 
-// Throws `error_code` if the library cannot be loaded.
+// Throws `error_code` if the library cannot be loaded, or is from another build.
 compiler::Compiler& load_compiler(int error_code);
 
 }  // namespace weft::core

@@ -60,7 +60,6 @@ void Program::link(const std::string& options, std::span<const std::shared_ptr<c
 }
 
 void Program::take_step(const Step& step, const std::string& options, const Finished& finished) {
-  compiler::Compiler& compiler = load_compiler(step.unavailable);
   {
     const std::scoped_lock lock(mutex_);
     require(build_.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "the program is already being built");
@@ -70,10 +69,10 @@ void Program::take_step(const Step& step, const std::string& options, const Fini
   }
   compiler::BuildResult result;
   try {
-    result = step.run(compiler);
+    result = step.run(load_compiler(step.unavailable));
     record(result);
-  } catch (const std::exception&) {
-    record({});
+  } catch (const std::exception& error) {
+    record({.log = error.what(), .program = nullptr});
     throw;
   }
   require(result.status != BuildStatus::invalid_options, step.invalid_options, result.log);
