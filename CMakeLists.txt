@@ -19,7 +19,6 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-include(GNUInstallDirs)
 include(cmake/llvm.cmake)
 
 add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections)
@@ -37,6 +36,8 @@ endif()
 if(WEFT_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
 endif()
+
+add_subdirectory(installer)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

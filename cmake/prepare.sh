@@ -1,4 +1,4 @@
-# What ./run-sample, ./run-tests, .ci/run and the benchmarks share. They first set $root to the repository's folder.
+# What the scripts that build Weft share. They first set $root to the repository's folder.
 
 # install_packages SECTION...: installs what is missing from those sections of packages.txt.
 install_packages() {
@@ -21,6 +21,11 @@ install_packages() {
 # configure [CMAKE_OPTION...]: sets up build/. One that exists keeps its compiler and generator.
 configure() {
   CC=clang-22 CXX=clang++-22 CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$root/build" --log-level=WARNING "$@"
+}
+
+# The tests need more packages, so a new build leaves them to ./run-tests.
+configure_without_new_tests() {
+  if [ -f "$root/build/CMakeCache.txt" ]; then configure; else configure -DWEFT_BUILD_TESTS=OFF; fi
 }
 
 # build [CMAKE_BUILD_OPTION...]: one job for each CPU, since files that include LLVM need much memory.

@@ -1,0 +1,42 @@
+# What `cmake --install` puts where, and the packages that CPack makes of it. docs/install.md describes both.
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME weft)
+# Whatever the umask, since every user's loader must reach these files.
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                                WORLD_READ WORLD_EXECUTE)
+# The same on every distribution, since nothing links with these libraries.
+set(private lib/weft)
+set(manual share/doc/weft)
+
+install(TARGETS weft weft-compiler LIBRARY DESTINATION ${private})
+# Packages may bundle libraries here.
+set_target_properties(weft weft-compiler PROPERTIES INSTALL_RPATH $ORIGIN)
+
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${manual})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual})
+install(SCRIPT register.cmake)
+
+if(WEFT_BUILD_SAMPLES)
+  # A program that is built with one MPI runs with no other, so the installed one has none.
+  add_executable(shallow_water_alone ${PROJECT_SOURCE_DIR}/samples/shallow_water/ranks_alone.cpp)
+  target_link_libraries(shallow_water_alone PRIVATE shallow_water)
+  set_target_properties(shallow_water_alone PROPERTIES OUTPUT_NAME ShallowWater RUNTIME_OUTPUT_DIRECTORY .)
+  set(samples FirstProgram GodRays MatrixMultiply shallow_water_alone ToneMapping)
+  install(TARGETS ${samples} RUNTIME DESTINATION ${private}/samples)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/samples DESTINATION share/weft)
+  install(FILES ${STB_INCLUDE_DIR}/stb/stb_image.h ${STB_INCLUDE_DIR}/stb/stb_image_write.h
+                ${STB_INCLUDE_DIR}/stb/stb_perlin.h DESTINATION share/weft/samples/include/stb)
+endif()
+
+add_custom_target(installed_programs DEPENDS weft ${samples})
+
+# Debian's LLVM and compilers ask for three things that glibc 2.34 and GCC 11 lack. libgcc.a has half conversions.
+add_library(weft_older_systems OBJECT older_systems.cpp)
+target_link_options(weft_older_systems INTERFACE
+                    LINKER:--wrap=arc4random,--wrap=_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
+foreach(target weft weft-compiler)
+  target_link_libraries(${target} PRIVATE weft_older_systems)
+endforeach()
+target_link_libraries(weft-compiler PRIVATE gcc)
+
+include(packages.cmake)
