@@ -34,8 +34,10 @@ add_library(weft_runtime STATIC
   launch/printf_buffer.cpp
   launch/tuner.cpp
   launch/workspace.cpp
+  trace/commands.cpp
   trace/events.cpp
   trace/span.cpp
+  trace/summary.cpp
   trace/trace_file.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(weft_runtime PUBLIC

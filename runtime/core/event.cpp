@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "runtime/core/error.h"
+#include "runtime/trace/commands.h"
+#include "runtime/trace/span.h"
 
 namespace weft::core {
 
@@ -31,6 +33,7 @@ cl_int Event::status() const {
 void Event::set_user_status(cl_int status) {
   // A thread that sees the status may release the event before this call returns.
   const std::shared_ptr<scheduler::Command> gate = command_;
+  if (trace::is_on()) trace::note_opening(gate);
   require(gate->stream().open_gate(*gate, status), CL_INVALID_OPERATION, "the user event's status is already set");
 }
 

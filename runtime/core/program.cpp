@@ -4,10 +4,20 @@
 
 #include "runtime/core/compiler_library.h"
 #include "runtime/core/error.h"
+#include "runtime/core/settings.h"
+#include "runtime/trace/span.h"
+#include "runtime/trace/summary.h"
+#include "scheduler/clock.h"
 
 namespace weft::core {
 
 using compiler::BuildStatus;
+
+namespace {
+
+std::string with_added(const std::string& options) { return options + settings().build_options; }
+
+}  // namespace
 
 Program::Program(Context& context, DeviceList devices, std::optional<std::string> source,
                  std::shared_ptr<const compiler::Program> binary)
@@ -30,7 +40,7 @@ bool Program::tells_argument_info() const {
 void Program::build(const std::string& options, const Finished& finished) {
   require(source_ || loaded_binary_, CL_INVALID_OPERATION, "a program that clLinkProgram made cannot be built");
   const auto run = [&](compiler::Compiler& compiler) {
-    return source_ ? compiler.build(*source_, options) : compiler.rebuild(loaded_binary_, options);
+    return source_ ? compiler.build(*source_, with_added(options)) : compiler.rebuild(loaded_binary_, options);
   };
   take_step({.invalid_options = CL_INVALID_BUILD_OPTIONS,
              .failure = CL_BUILD_PROGRAM_FAILURE,
@@ -43,11 +53,12 @@ void Program::compile(const std::string& options, std::span<const compiler::Embe
                       const Finished& finished) {
   if (!source_) fail(CL_INVALID_OPERATION, "the program has no source");
   const std::string& source = *source_;
-  take_step({.invalid_options = CL_INVALID_COMPILER_OPTIONS,
-             .failure = CL_COMPILE_PROGRAM_FAILURE,
-             .unavailable = CL_COMPILER_NOT_AVAILABLE,
-             .run = [&](compiler::Compiler& compiler) { return compiler.compile(source, options, headers); }},
-            options, finished);
+  take_step(
+      {.invalid_options = CL_INVALID_COMPILER_OPTIONS,
+       .failure = CL_COMPILE_PROGRAM_FAILURE,
+       .unavailable = CL_COMPILER_NOT_AVAILABLE,
+       .run = [&](compiler::Compiler& compiler) { return compiler.compile(source, with_added(options), headers); }},
+      options, finished);
 }
 
 void Program::link(const std::string& options, std::span<const std::shared_ptr<const compiler::Program>> inputs,
@@ -69,7 +80,13 @@ void Program::take_step(const Step& step, const std::string& options, const Fini
   }
   compiler::BuildResult result;
   try {
+    const trace::Span span("build", "build");
+    span.note("options", options);
+    const uint64_t start = scheduler::now_nanoseconds();
     result = step.run(load_compiler(step.unavailable));
+    if (settings().log_summary) trace::count_build(scheduler::now_nanoseconds() - start);
+    if (result.status == BuildStatus::invalid_options && !settings().build_options.empty())
+      result.log += join("note: WEFT_BUILD_OPTIONS or another setting adds:", settings().build_options, "\n");
     record(result);
   } catch (const std::exception& error) {
     record({.log = error.what(), .program = nullptr});

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "runtime/core/report.h"
+#include "runtime/trace/commands.h"
+#include "runtime/trace/span.h"
 
 namespace weft::core {
 
@@ -36,12 +38,14 @@ std::shared_ptr<scheduler::Command> Queue::enqueue(cl_command_type type, std::un
   const bool in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
   const bool waits_for_all = waits.empty() && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER);
   const bool runs_here = (properties & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL) != 0;
-  std::shared_ptr<scheduler::Command> command = stream_->submit(std::move(action), waits,
-                                                                {.follows_all = in_order || waits_for_all,
-                                                                 .precedes_all = in_order || type == CL_COMMAND_BARRIER,
-                                                                 .timed = (properties & CL_QUEUE_PROFILING_ENABLE) != 0,
-                                                                 .attended = blocking || runs_here,
-                                                                 .reserved = runs_here});
+  const scheduler::SubmitOptions options = {.follows_all = in_order || waits_for_all,
+                                            .precedes_all = in_order || type == CL_COMMAND_BARRIER,
+                                            .timed = (properties & CL_QUEUE_PROFILING_ENABLE) != 0,
+                                            .attended = blocking || runs_here,
+                                            .reserved = runs_here};
+  std::shared_ptr<scheduler::Command> command = trace::is_on()
+                                                    ? trace::submit(*stream_, type, std::move(action), waits, options)
+                                                    : stream_->submit(std::move(action), waits, options);
   if (runs_here) {
     const scheduler::Team::Alone alone;
     command->stream().run_reserved(*command);

@@ -98,6 +98,11 @@ bool set_cache_folder(Settings& settings, std::string_view value) {
 
 bool set_trace(Settings& settings, std::string_view value) { return set_path(settings.trace_file, value); }
 
+bool set_profile_folder(Settings& settings, std::string_view value) {
+  settings.build_options += " -gembed-source";
+  return set_path(settings.profile_folder, value);
+}
+
 bool set_build_options(Settings& settings, std::string_view value) {
   settings.build_options += join(" ", value);
   return true;
@@ -129,6 +134,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"WEFT_SPECIALIZE", "never, hot or always", set_specialize},
     {"WEFT_LOG", "a comma-separated list of errors, vectorizer and summary", set_log},
     {"WEFT_TRACE", "a file", set_trace},
+    {"WEFT_PROFILE_DIR", "a folder", set_profile_folder},
     {"WEFT_BUILD_OPTIONS", "build options", set_build_options},
     {"WEFT_DEVICE_TYPE", "cpu or gpu", set_device_type},
     {"WEFT_CACHE_DIR", "a folder", set_cache_folder},

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/core/arithmetic.h"
+#include "runtime/trace/span.h"
 
 namespace weft::core {
 namespace {
@@ -28,6 +29,7 @@ template <class Visit>
 void for_each_stretch(scheduler::Team& team, const BoxSize& size, const Visit& visit) {
   const size_t total = size.row_bytes * size.rows * size.slices;
   const auto do_blocks = [&](uint64_t first_block, uint64_t end_block) {
+    const trace::Span span("worker", "transfer");
     const size_t end = std::min(end_block * kBlockBytes, total);
     for (size_t done = first_block * kBlockBytes; done < end;) {
       const size_t row = done / size.row_bytes;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "compiler/compiler.h"
@@ -17,6 +18,7 @@ struct Code {
   uint64_t compile_nanoseconds = 0;
   scheduler::Pace pace;                       // In work-items.
   std::atomic<uint64_t> run_nanoseconds = 0;  // Counted only for a stopgap, over all threads.
+  std::atomic<bool> is_announced = false;     // The log has said that launches get it.
 
   // Scalar code, perhaps only because that was quick to compile.
   bool is_stopgap() const { return variant.quick && kernel->layout.width == 1; }
@@ -34,6 +36,9 @@ struct KernelSource {
   // Throws CL_OUT_OF_RESOURCES with the compiler's message.
   std::shared_ptr<Code> compile(const compiler::Variant& variant) const;
 };
+
+// Its instruction set, its width, and the facts that it relies on.
+std::string describe_variant(const compiler::KernelInfo& kernel, const Code& code);
 
 // With WEFT_LOG=vectorizer, says what has happened to a variant.
 void log_variant(const compiler::KernelInfo& kernel, const Code& code, std::string_view event);

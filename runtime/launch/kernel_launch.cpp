@@ -1,12 +1,16 @@
 #include "runtime/launch/kernel_launch.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "runtime/core/arithmetic.h"
 #include "runtime/core/error.h"
 #include "runtime/core/limits.h"
+#include "runtime/core/settings.h"
 #include "runtime/launch/printf_buffer.h"
+#include "runtime/trace/span.h"
+#include "runtime/trace/summary.h"
 #include "scheduler/clock.h"
 
 namespace weft::launch {
@@ -16,6 +20,15 @@ constexpr uint64_t kStopgapChecks = 16;
 
 uint64_t private_bytes(const Code& code, const abi::Extent& local_size) {
   return code.kernel->layout.scratch_bytes(local_size) + code.kernel->layout.stack_bytes;
+}
+
+std::string describe_range(const Range& range) {
+  const auto text = [&](const abi::Extent& size) {
+    std::string all = std::to_string(size[0]);
+    for (uint32_t axis = 1; axis < range.dimensions; ++axis) all += core::join("x", size[axis]);
+    return all;
+  };
+  return core::join(text(range.global_size), " work-items in groups of ", text(range.local_size));
 }
 
 }  // namespace
@@ -45,9 +58,20 @@ void KernelLaunch::perform() {
   const LaunchView view{kernel_, arguments_, range_.global_size, range_.local_size};
   const auto [chosen, wants_time] = tuner_->choose(view, general_);
   Code& code = private_bytes(*chosen, range_.local_size) <= core::kMaxPrivateBytesPerThread ? *chosen : *general_;
-  const uint64_t start = wants_time ? scheduler::now_nanoseconds() : 0;
+  const core::Settings& settings = core::settings();
+  if (settings.log_vectorizer && !code.is_announced.exchange(true))
+    log_variant(kernel_, code, "runs a launch of " + describe_range(range_));
+  const trace::Span span("kernel", kernel_.name.c_str());
+  if (span) {
+    span.note("range", describe_range(range_));
+    span.note("variant", describe_variant(kernel_, code));
+  }
+  const bool is_timed = wants_time || settings.log_summary;
+  const uint64_t start = is_timed ? scheduler::now_nanoseconds() : 0;
   run_with(code);
-  if (wants_time) tuner_->record(view, *chosen, scheduler::now_nanoseconds() - start);
+  const uint64_t nanoseconds = is_timed ? scheduler::now_nanoseconds() - start : 0;
+  if (wants_time) tuner_->record(view, *chosen, nanoseconds);
+  if (settings.log_summary) trace::count_launch(kernel_.name, nanoseconds);
 }
 
 KernelCall KernelLaunch::call_of(const Code& code, const abi::Launch& launch) const {
@@ -88,6 +112,8 @@ void KernelLaunch::run_with(Code& code) {
   std::ranges::transform(launch.global_size, launch.local_size, launch.group_count.begin(), core::divide_up);
   const KernelCall call = call_of(code, launch);
   team_.run(volume(launch.group_count), volume(launch.local_size), code.pace, [&](uint64_t first, uint64_t end) {
+    const trace::Span span("worker", kernel_.name.c_str());
+    if (span) span.note("groups", core::join(first, " to ", end - 1));
     if (code.is_stopgap()) {
       run_stopgap(launch, first, end);
     } else {

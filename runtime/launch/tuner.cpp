@@ -94,6 +94,7 @@ Tuner::Choice Tuner::choose(const LaunchView& launch, const std::shared_ptr<Code
     compile_nanoseconds_ = general->compile_nanoseconds;
     start_over();
   } else if (facts_->weaken(launch)) {
+    if (champion_) general->is_announced = false;
     start_over();
   }
   if (mode == Specialize::always && !champion_) {

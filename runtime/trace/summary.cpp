@@ -1,0 +1,109 @@
+#include "runtime/trace/summary.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+#include <iomanip>
+#include <locale>
+#include <map>
+#include <mutex>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include "runtime/core/report.h"
+
+namespace weft::trace {
+namespace {
+
+struct Tally {
+  uint64_t count = 0;
+  uint64_t nanoseconds = 0;
+  uint64_t least = UINT64_MAX;
+  uint64_t most = 0;
+
+  void add(uint64_t time) {
+    ++count;
+    nanoseconds += time;
+    least = std::min(least, time);
+    most = std::max(most, time);
+  }
+};
+
+struct KernelTimes {
+  Tally launches;
+  Tally compiles;
+};
+
+struct Summary {
+  std::mutex mutex;
+  Tally builds;
+  std::map<std::string, KernelTimes> kernels;
+};
+
+// A forked child starts afresh.
+Summary* current = nullptr;
+
+double milliseconds(uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e6; }
+
+void print() {
+  const std::scoped_lock lock(current->mutex);
+  if (current->builds.count == 0 && current->kernels.empty()) return;
+  std::vector<std::pair<std::string, KernelTimes>> rows(current->kernels.begin(), current->kernels.end());
+  std::ranges::sort(rows, std::greater(), [](const auto& row) { return row.second.launches.nanoseconds; });
+  uint64_t total = 0;
+  for (const auto& row : rows) total += row.second.launches.nanoseconds;
+
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << std::fixed << std::setprecision(3) << "process " << getpid() << " spent " << milliseconds(total)
+       << " ms in kernels, and " << milliseconds(current->builds.nanoseconds) << " ms in " << current->builds.count
+       << (current->builds.count == 1 ? " build\n" : " builds\n");
+  const auto line = [&](const std::string& name, const auto&... cells) {
+    ((text << ' ' << std::setw(10) << cells), ...);
+    text << "  " << name << '\n';
+  };
+  if (!rows.empty())
+    line("kernel", "share", "total ms", "launches", "mean ms", "least ms", "most ms", "variants", "compile ms");
+  for (const auto& [name, times] : rows) {
+    const auto& [launches, compiles] = times;
+    line(name, std::to_string((200 * launches.nanoseconds / std::max<uint64_t>(total, 1) + 1) / 2) + "%",
+         milliseconds(launches.nanoseconds), launches.count,
+         milliseconds(launches.nanoseconds / std::max<uint64_t>(launches.count, 1)),
+         milliseconds(std::min(launches.least, launches.most)), milliseconds(launches.most), compiles.count,
+         milliseconds(compiles.nanoseconds));
+  }
+  core::log_line(text.str());
+}
+
+std::unique_lock<std::mutex> lock_summary() {
+  static std::once_flag started;
+  std::call_once(started, [] {
+    current = new Summary;
+    pthread_atfork(nullptr, nullptr, [] { current = new Summary; });
+    std::atexit(print);
+  });
+  return std::unique_lock(current->mutex);
+}
+
+}  // namespace
+
+void count_build(uint64_t nanoseconds) {
+  const auto lock = lock_summary();
+  current->builds.add(nanoseconds);
+}
+
+void count_compile(const std::string& kernel, uint64_t nanoseconds) {
+  const auto lock = lock_summary();
+  current->kernels[kernel].compiles.add(nanoseconds);
+}
+
+void count_launch(const std::string& kernel, uint64_t nanoseconds) {
+  const auto lock = lock_summary();
+  current->kernels[kernel].launches.add(nanoseconds);
+}
+
+}  // namespace weft::trace
