@@ -7,6 +7,7 @@ add_library(
   passes/barrier_regions.cpp
   passes/contraction.cpp
   passes/crossings.cpp
+  passes/debug_variables.cpp
   passes/entry.cpp
   passes/generic_pointers.cpp
   passes/idle_rows.cpp
@@ -33,6 +34,7 @@ add_library(
   vectorizer/lanes.cpp
   vectorizer/locks.cpp
   vectorizer/memory.cpp
+  vectorizer/remarks.cpp
   vectorizer/shapes.cpp
   vectorizer/strides.cpp
   vectorizer/transpose.cpp
@@ -58,11 +60,14 @@ add_library(
   frontend/printf_calls.cpp
   frontend/references.cpp
   frontend/run_clang.cpp
+  frontend/source_files.cpp
   jit/compiler_thread.cpp
+  jit/debug_image.cpp
   jit/diagnostics.cpp
   jit/loader.cpp
   jit/object_code.cpp
   jit/printf.cpp
+  jit/source_lines.cpp
   jit/target.cpp
   program/binary.cpp
   program/builder.cpp
@@ -82,4 +87,6 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/program/exports.map)
 add_library(weft-compiler MODULE program/library_entry.cpp)
 target_link_libraries(weft-compiler PRIVATE weft_compiler_core)
 target_link_options(weft-compiler PRIVATE LINKER:--version-script=${exports},--build-id,--wrap=_Znwm,-z,defs,-z,nodelete)
+# A debugger finds generated code through two of the exports. A host's own LLVM has the same two.
+target_link_options(weft-compiler PRIVATE LINKER:-Bsymbolic)
 set_target_properties(weft-compiler PROPERTIES LINK_DEPENDS ${exports})

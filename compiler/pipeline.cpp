@@ -12,6 +12,7 @@
 #include "compiler/passes/alignment.h"
 #include "compiler/passes/barrier_regions.h"
 #include "compiler/passes/contraction.h"
+#include "compiler/passes/debug_variables.h"
 #include "compiler/passes/entry.h"
 #include "compiler/passes/generic_pointers.h"
 #include "compiler/passes/idle_rows.h"
@@ -64,14 +65,20 @@ class Pipeline {
     Function& kernel = *module_.getFunction((kProgramPrefix + kernel_.name).str());
     optimises_ = !kernel.hasOptNone();
     DISubprogram* source = kernel.getSubprogram();
+    const bool shows_variables = !optimises_ && kernel_.sub_group_size == 0 && source &&
+                                 source->getUnit()->getEmissionKind() == DICompileUnit::FullDebug;
+    DebugVariables variables;
 
     keep_only(kernel);
     bind_known_arguments(kernel, kernel_, variant_);
     for (Function& function : module_) optimise(function, kPromote);
+    mark_builtin_calls(module_);
     if (Error error = link_builtins(module_, variant_.isa)) return error;
     resolve_contraction(module_, variant_.isa);
     done("link");
     if (Error error = inline_calls(kernel, kernel_, variant_)) return error;
+    if (shows_variables) DebugVariables::add_surroundings(kernel);
+    remove_device_descriptions(module_);
     done("inline");
     Function& item = *make_item_function(kernel, kernel_, variant_);
     done("item-function");
@@ -82,18 +89,20 @@ class Pipeline {
     done("simplify");
 
     llvm_passes_.make_structured(item);
-    choice_ = choose_width(item, kernel_, variant_);
+    choice_ = choose_width(item, kernel_, variant_, remarks_);
     if (choice_.order_is_free) move_loops_outward(item, variant_, remarks_);
     MemoryArea local_memory = place_local_arrays(item);
     const auto counters = privatise_counters(item, kernel_, variant_, local_memory, remarks_);
     MemoryArea item_memory;
     place_private_variables(item, choice_.width, item_memory);
+    if (shows_variables) variables.collect(item);
     // Sub-group functions work on vectors that hold all lanes, which are best left whole.
     if (choice_.width > 1) optimise(item, kernel_.sub_group_size == 0 ? kSplitVectors : kCombine);
     done("memory");
 
     Regions regions = split_at_barriers(item, variant_, choice_.width, item_memory, llvm_passes_);
     for (Region& region : regions.all) prepare(region, regions);
+    if (shows_variables) DebugVariables::mark(regions);
     done("regions");
     for (Region& region : regions.all) vectorize(region);
     done("vectorize");
@@ -104,11 +113,16 @@ class Pipeline {
     const EntryPlan plan{kernel_, variant_, choice_.width, regions, local_memory, item_memory, counters};
     Function& entry = *build_entry(plan, kEntryPrefix + Twine(kernel_.name));
     keep_only(entry);
-    entry.setSubprogram(source);
+    if (shows_variables) {
+      variables.declare(module_);
+    } else {
+      entry.setSubprogram(source);
+    }
     done("entry");
     for (Function& function : module_) optimise(function, kOptimise);
     lower_lanewise_calls(module_, variant_.isa);
     if (choice_.width > 1 && variant_.isa != abi::Isa::avx512) for_each(module_, widen_masks);
+    describe_outer_functions(module_);
     done("optimise");
 
     LoweredKernel lowered{

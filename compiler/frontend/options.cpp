@@ -87,8 +87,10 @@ bool is_ignored(StringRef word) {
 }
 
 llvm::Error add_valued_option(StringRef option, StringRef value, BuildOptions& options) {
-  // Intel's name for the source file, for its debugger.
-  if (option == "-s") return llvm::Error::success();
+  if (option == "-s") {
+    options.source_name = value;
+    return llvm::Error::success();
+  }
   const StringRef name = value.take_until([](char c) { return c == '=' || c == '(' || c == ' '; });
   if (option != "-I" && !is_macro_name(name)) return invalid("the option " + option + " needs a macro's name");
   if (!value.empty()) options.clang_arguments.insert(options.clang_arguments.end(), {option.str(), value.str()});
@@ -104,7 +106,9 @@ llvm::Error add_flag(StringRef word, BuildOptions& options) {
     if (!llvm::is_contained(kLanguages, options.language))
       return invalid("-cl-std must be one of " + llvm::join(kLanguages, ", "));
   } else if (word == "-g") {
-    options.debug_info = true;
+    options.debug_info = options.embeds_source = true;
+  } else if (word == "-gembed-source") {
+    options.embeds_source = true;
   } else if (word == "-cl-opt-disable") {
     options.optimise = false;
   } else if (word == "-cl-strict-aliasing") {

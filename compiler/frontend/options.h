@@ -12,7 +12,9 @@ namespace weft::compiler {
 struct BuildOptions {
   std::vector<std::string> clang_arguments;  // Macros, include folders, warnings and math options.
   std::string language = "CL1.2";
+  std::string source_name;  // For messages and debuggers. Empty for the default.
   bool debug_info = false;
+  bool embeds_source = false;
   bool optimise = true;
   bool strict_aliasing = false;
   bool relaxed_math = false;

@@ -12,6 +12,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/ParseAST.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <tuple>
@@ -19,6 +20,7 @@
 #include "abi/capabilities.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/limits.h"
+#include "compiler/frontend/source_files.h"
 
 namespace weft::compiler {
 namespace {
@@ -111,8 +113,8 @@ class PreprocessorWatcher final : public clang::PPCallbacks {
 // Drives Clang's IR generator directly. EmitLLVMOnlyAction would also set up a back end and verify the module.
 class TranslateAction final : public clang::ASTFrontendAction {
  public:
-  TranslateAction(llvm::LLVMContext& context, bool is_whole_program, Translation& result)
-      : context_(context), is_whole_program_(is_whole_program), result_(result) {}
+  TranslateAction(llvm::LLVMContext& context, const BuildOptions& options, Translation& result)
+      : context_(context), options_(options), result_(result) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
@@ -123,16 +125,38 @@ class TranslateAction final : public clang::ASTFrontendAction {
     // As if the source began with a #line, so that messages do not show its imaginary folder.
     clang::SourceManager& sources = compiler.getSourceManager();
     sources.AddLineNote(sources.getLocForStartOfFile(sources.getMainFileID()), 2,
-                        sources.getLineTableFilenameID(kSourceName), false, false, clang::SrcMgr::C_User);
+                        sources.getLineTableFilenameID(source_name()), false, false, clang::SrcMgr::C_User);
 
     std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(
         compiler.getDiagnostics(), kSourceName, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
         compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context_));
     generator_ = generator.get();
-    return std::make_unique<FunctionAdjuster>(std::move(generator), is_whole_program_);
+    return std::make_unique<FunctionAdjuster>(std::move(generator), options_.is_whole_program);
   }
 
-  void EndSourceFileAction() override { result_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule()); }
+  llvm::StringRef source_name() const {
+    return options_.source_name.empty() ? llvm::StringRef(kSourceName) : options_.source_name;
+  }
+
+  void EndSourceFileAction() override {
+    result_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
+    if (result_.module && options_.embeds_source) embed_source(*result_.module);
+  }
+
+  // Clang's own option for this leaves out the source, whose name is that of no file.
+  void embed_source(llvm::Module& module) {
+    const clang::SourceManager& sources = getCompilerInstance().getSourceManager();
+    llvm::StringMap<llvm::StringRef> texts;
+    for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end()))
+      texts[file.getName()] = contents->getBufferDataIfLoaded().value_or("");
+    for (const StandardHeader& header : standard_headers()) texts.erase(header.path);
+    texts.erase((kEmbeddedFolder + kSourceName).str());
+    texts[source_name()] = sources.getBufferData(sources.getMainFileID());
+    replace_source_files(module, [&](llvm::DIFile& file) {
+      const llvm::StringRef text = texts.lookup(file.getFilename());
+      return text.empty() ? &file : llvm::DIFile::get(context_, file.getFilename(), file.getDirectory(), {}, text);
+    });
+  }
 
   // The inherited version would have Clang move deep recursion to new threads, whose stacks are smaller than ours.
   void ExecuteAction() override {
@@ -152,7 +176,7 @@ class TranslateAction final : public clang::ASTFrontendAction {
   }
 
   llvm::LLVMContext& context_;
-  bool is_whole_program_;
+  const BuildOptions& options_;
   Translation& result_;
   clang::CodeGenerator* generator_ = nullptr;
 };
@@ -217,7 +241,7 @@ Translation run_clang(llvm::LLVMContext& context, llvm::StringRef source, const 
 
   compiler.setVirtualFileSystem(make_file_system(source, headers, result.included_files));
   compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
-  TranslateAction action(context, options.is_whole_program, result);
+  TranslateAction action(context, options, result);
   run(compiler, action);
   if (compiler.getDiagnostics().hasErrorOccurred()) result.module.reset();
   return result;

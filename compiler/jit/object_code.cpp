@@ -11,6 +11,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/frontend/source_files.h"
 #include "compiler/jit/diagnostics.h"
 #include "compiler/jit/target.h"
 #include "compiler/pipeline.h"
@@ -80,7 +81,7 @@ llvm::Error dump(const llvm::Module& module, llvm::TargetMachine& target, const 
 }  // namespace
 
 llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
-                                           const std::string& dump_path) {
+                                           const std::string& dump_path, const DebugSettings& debug) {
   const Diagnostics& diagnostics = collect_diagnostics(module.getContext());
   const auto target = make_target_machine(variant.isa);
   if (auto error = dump_path.empty() ? llvm::Error::success() : verify(module, "normalised")) return error;
@@ -89,11 +90,18 @@ llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInf
   if (auto error = dump_path.empty() ? llvm::Error::success() : dump(module, *target, dump_path, diagnostics))
     return error;
 
-  // Nothing reads the object's line tables.
-  llvm::StripDebugInfo(module);
+  const bool is_profiled = !debug.profile_folder.empty();
+  const bool has_debug_info = is_profiled || describes_variables(module);
+  std::vector<SourceFile> sources;
+  if (has_debug_info) {
+    sources = place_source_files(module, is_profiled ? debug.profile_folder : debug.source_folder);
+  } else {
+    llvm::StripDebugInfo(module);
+  }
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.addFnAttr(kReportFrameAttribute, "0");
+    function.setDoesNotThrow();
     return_from_dead_ends(function);
   }
   auto bytes = emit(module, *target, llvm::CodeGenFileType::ObjectFile, diagnostics);
@@ -101,12 +109,25 @@ llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInf
 
   // There is no recursion, so no frame is on the stack twice.
   lowered->layout.stack_bytes = std::max(lowered->layout.stack_bytes, diagnostics.frame_bytes) + kHostCallStackBytes;
-  return ObjectCode{std::move(*bytes), lowered->layout, lowered->freedoms, std::move(lowered->remarks)};
+  return ObjectCode{std::move(*bytes),           lowered->layout, lowered->freedoms,
+                    std::move(lowered->remarks), has_debug_info,  std::move(sources)};
 }
 
 llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target) {
   llvm::for_each(module, return_from_dead_ends);
-  return emit(module, target, llvm::CodeGenFileType::AssemblyFile, collect_diagnostics(module.getContext()));
+  const std::vector<SourceFile> files = number_source_files(module);
+  auto assembly = emit(module, target, llvm::CodeGenFileType::AssemblyFile, collect_diagnostics(module.getContext()));
+  if (!assembly) return assembly.takeError();
+  return with_source_lines(*assembly, files);
+}
+
+llvm::Error write_sources(const ObjectCode& object) {
+  for (const auto& [path, text] : object.sources) {
+    uint64_t size = 0;
+    if (!llvm::sys::fs::file_size(path, size) && size == text.size()) continue;
+    if (auto error = write_file(path, text)) return error;
+  }
+  return llvm::Error::success();
 }
 
 llvm::Expected<ObjectCode> compile_data(llvm::Module& module) {

@@ -165,15 +165,23 @@ llvm::FunctionCallee declare_routine(llvm::Function& lanewise, const Routine& ro
   return callee;
 }
 
+llvm::StringRef routine_name(const llvm::Function& lanewise) {
+  return lanewise.getName().drop_front(primitive::kLanewisePrefix.size()).rsplit('_').first;
+}
+
+const Routine* find_routine(const llvm::Function& lanewise) {
+  const auto* routine = std::ranges::find(kRoutines, routine_name(lanewise), &Routine::name);
+  return routine == kRoutines.end() ? nullptr : routine;
+}
+
 llvm::FunctionCallee declare_implementation(llvm::Function& lanewise, Isa isa) {
-  const llvm::StringRef name = lanewise.getName().drop_front(primitive::kLanewisePrefix.size()).rsplit('_').first;
-  if (name == "rsqrt_estimate") {
+  if (routine_name(lanewise) == "rsqrt_estimate") {
     const bool wide = isa >= Isa::avx && lanes_of(lanewise.getReturnType()) > 4;
     return llvm::Intrinsic::getOrInsertDeclaration(
         lanewise.getParent(), wide ? llvm::Intrinsic::x86_avx_rsqrt_ps_256 : llvm::Intrinsic::x86_sse_rsqrt_ps);
   }
-  const auto* routine = llvm::find_if(kRoutines, [&](const Routine& candidate) { return candidate.name == name; });
-  return routine == kRoutines.end() ? llvm::FunctionCallee() : declare_routine(lanewise, *routine, isa);
+  const Routine* routine = find_routine(lanewise);
+  return routine == nullptr ? llvm::FunctionCallee() : declare_routine(lanewise, *routine, isa);
 }
 
 struct HostSymbols {
@@ -216,6 +224,11 @@ void lower_lanewise_calls(llvm::Module& module, abi::Isa isa) {
     while (!function.use_empty()) replace_call(*llvm::cast<llvm::CallInst>(function.user_back()), callee);
     function.eraseFromParent();
   }
+}
+
+bool takes_only_scalars(const llvm::Function& lanewise, abi::Isa isa) {
+  const Routine* routine = find_routine(lanewise);
+  return routine != nullptr && entry_for(*routine, lanewise.getReturnType()->getScalarSizeInBits() / 8, isa).lanes == 0;
 }
 
 std::span<const HostSymbol> host_symbols() {

@@ -10,6 +10,7 @@
 #include "abi/isa.h"
 
 namespace llvm {
+class Function;
 class Module;
 }  // namespace llvm
 
@@ -38,6 +39,8 @@ llvm::Error link_builtins(llvm::Module& module, abi::Isa isa);
 // Turns each call of a primitive::kLanewisePrefix function, scalar or ".v<lanes>", into calls of host routines. A lane
 // has the same bits at every width. Vector arguments follow the ABI of `isa`, so callers need its target features.
 void lower_lanewise_calls(llvm::Module& module, abi::Isa isa);
+// Whether the host routine for such a function has to be called once for each lane.
+bool takes_only_scalars(const llvm::Function& lanewise, abi::Isa isa);
 
 struct HostSymbol {
   llvm::StringRef name;

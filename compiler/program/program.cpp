@@ -3,9 +3,12 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <mutex>
+#include <optional>
 
 #include "compiler/jit/compiler_thread.h"
+#include "compiler/jit/debug_image.h"
 #include "compiler/jit/loader.h"
 #include "compiler/jit/object_code.h"
 #include "compiler/jit/target.h"
@@ -35,11 +38,19 @@ void transfer_object(auto& stream, ObjectCode& object) {
   auto& [free_width, free_scalar, free_rows, free_streams] = object.freedoms;
   stream.fields(free_width, free_scalar, free_rows, free_streams);
   stream.fields(width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, object.remarks,
-                object.bytes);
+                object.bytes, object.has_debug_info);
+  stream.list(object.sources, [](auto& list, auto& source) { list.fields(source.path, source.text); });
+}
+
+std::string file_name(const KernelInfo& kernel) {
+  std::string name = kernel.name.substr(0, 100);
+  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
+  return name;
 }
 
 struct LoadedKernel final : KernelCode {
   std::shared_ptr<const LoadedObject> object;
+  std::optional<DebugImage> image;
 };
 
 class BinaryProgram final : public Program {
@@ -107,14 +118,14 @@ class BinaryProgram final : public Program {
   llvm::Expected<std::shared_ptr<const KernelCode>> load_kernel(const KernelInfo& kernel,
                                                                 const Variant& variant) const {
     FieldWriter key;
-    key.fields("kernel", identity_, kernel.name, tuning_cpu());
+    key.fields("kernel", identity_, kernel.name, tuning_cpu(), settings_.debug.profile_folder);
     write_variant(key, variant);
     auto object = find_or_make(key, [&]() -> llvm::Expected<ObjectCode> {
       llvm::LLVMContext context;
       context.setDiscardValueNames(settings_.dump_folder.empty());
       auto module = read_kernel_module(context, contents_.bitcode, kernel.name, shares_variables());
       if (!module) return module.takeError();
-      return compile_variant(**module, kernel, variant, dump_path(kernel, key));
+      return compile_variant(**module, kernel, variant, dump_path(kernel, key), settings_.debug);
     });
     if (!object) return object.takeError();
 
@@ -122,17 +133,29 @@ class BinaryProgram final : public Program {
     if (auto error = load_object(object->bytes, kEntryPrefix + kernel.name, variables_).moveInto(code->object))
       return error;
     code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
+    if (object->has_debug_info) show_to_tools(kernel, *object, *code);
     code->layout = object->layout;
     code->freedoms = object->freedoms;
     code->remarks = std::move(object->remarks);
     return code;
   }
 
+  // The kernel runs even if the files cannot be written.
+  void show_to_tools(const KernelInfo& kernel, const ObjectCode& object, LoadedKernel& code) const {
+    code.image.emplace(object.bytes, kEntryPrefix + kernel.name, code.object->address);
+    llvm::Error error = write_sources(object);
+    const std::string& folder = settings_.debug.profile_folder;
+    if (folder.empty()) return llvm::consumeError(std::move(error));
+    if (!error) error = code.image->map_from_file(folder + "/" + file_name(kernel));
+    if (error)
+      std::fprintf(stderr, "weft: WEFT_PROFILE_DIR: cannot write or map %s\n",
+                   llvm::toString(std::move(error)).c_str());
+  }
+
   std::string dump_path(const KernelInfo& kernel, const FieldWriter& key) const {
     if (settings_.dump_folder.empty()) return "";
-    std::string name = kernel.name.substr(0, 100);
-    std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
-    return settings_.dump_folder + "/" + name + "-" + llvm::toHex(checksum(key.bytes()).substr(0, 4), true);
+    return settings_.dump_folder + "/" + file_name(kernel) + "-" +
+           llvm::toHex(checksum(key.bytes()).substr(0, 4), true);
   }
 
   const std::string binary_;

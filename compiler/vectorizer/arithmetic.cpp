@@ -7,6 +7,7 @@
 #include <llvm/Support/KnownBits.h>
 
 #include "compiler/ir_contract.h"
+#include "compiler/library/library.h"
 #include "compiler/passes/calls.h"
 #include "compiler/vectorizer/instructions.h"
 
@@ -70,6 +71,7 @@ Value* divide_as_floats(Lanes& lanes, const BinaryOperator& division, Value* div
 Value* divide(Lanes& lanes, const BinaryOperator& division, Value* dividend, Value* divisor) {
   if (!isa<Constant>(divisor)) {
     if (Value* result = divide_as_floats(lanes, division, dividend, divisor)) return result;
+    lanes.remarks.add_by_lane(division);
   }
   if (!isSafeToSpeculativelyExecute(&division)) {
     divisor = lanes.where_active(divisor, ConstantInt::get(divisor->getType(), 1));
@@ -106,6 +108,7 @@ Parts call_lanewise(Lanes& lanes, CallInst& call) {
     types.push_back(vector->getType());
   }
   const Function& scalar = *call.getCalledFunction();
+  if (takes_only_scalars(scalar, lanes.options.isa)) lanes.remarks.add_by_lane(call);
   const FunctionCallee wide = call.getModule()->getOrInsertFunction(
       (scalar.getName() + ".v" + Twine(lanes.width)).str(),
       FunctionType::get(lanes.vector_type(call.getType()), types, false),

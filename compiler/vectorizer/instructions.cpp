@@ -94,11 +94,8 @@ class LaneArray {
 };
 
 Parts run_in_each_lane(Lanes& lanes, Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  StringRef name = call ? callee_name(*call) : instruction.getOpcodeName();
-  name.consume_front(kProgramPrefix);
-  lanes.remarks.add(instruction, (name + " runs once for each work-item: it has no vector form").str());
-  return lanes.mask || call ? run_in_loop(lanes, instruction) : run_unrolled(lanes, instruction);
+  lanes.remarks.add_by_lane(instruction);
+  return lanes.mask || isa<CallInst>(instruction) ? run_in_loop(lanes, instruction) : run_unrolled(lanes, instruction);
 }
 
 }  // namespace

@@ -72,10 +72,7 @@ class Access {
     erase_if(pattern.guesses, [&](const Guess& guess) { return is_contained(lanes_.confirmed, guess); });
     const bool is_certain = pattern.stride && pattern.guesses.empty();
     if (!pattern.stride || !is_dense(*pattern.stride)) {
-      const std::string why = is_certain
-                                  ? "neighbouring work-items are " + std::to_string(*pattern.stride) + " bytes apart"
-                                  : "the address is not a constant step from one work-item to the next";
-      lanes_.remarks.add(original_, (is_load() ? "gather: " : "scatter: ") + why);
+      lanes_.remarks.add_scattered(original_, lanes_.shapes, is_certain ? pattern.stride : std::nullopt);
       if (!is_certain) return scattered();
     }
     if (is_certain) return strided(*pattern.stride);

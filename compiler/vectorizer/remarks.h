@@ -1,32 +1,36 @@
-// What the vectorizer tells a programmer who asks: by source line, where the code is slower than it could be.
+// What the vectorizer tells a programmer who asks: by source line, where the code is slower than it could be, and why.
 #pragma once
 
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Instruction.h>
+#include <llvm/IR/Instructions.h>
 
 #include <set>
 #include <string>
-#include <utility>
+#include <tuple>
+
+#include "compiler/vectorizer/strides.h"
 
 namespace weft::compiler {
 
+class Shapes;
+
 class Remarks {
  public:
-  void add(const llvm::Instruction& instruction, std::string text) {
-    const llvm::DebugLoc& location = instruction.getDebugLoc();
-    remarks_.emplace(location ? location.getLine() : 0, std::move(text));
-  }
+  void add(const llvm::Instruction& instruction, std::string text);
 
-  std::string lines() const {
-    std::string all;
-    for (const auto& [line, text] : remarks_) {
-      if (line != 0) all += "  line " + std::to_string(line) + ": " + text + "\n";
-    }
-    return all;
-  }
+  // A load or store that is done lane by lane. `stride` is in bytes, where it is certain.
+  void add_scattered(const llvm::Instruction& access, const Shapes& shapes, Stride stride);
+  void add_divergent(const llvm::BranchInst& branch, const Shapes& shapes);
+  // Any other instruction that runs once for each lane.
+  void add_by_lane(const llvm::Instruction& instruction);
+
+  std::string lines() const;
 
  private:
-  std::set<std::pair<unsigned, std::string>> remarks_;
+  std::set<std::tuple<std::string, unsigned, unsigned, std::string>> remarks_;  // File, line, column and text.
 };
+
+// Marks the source locations of calls to built-in functions. Their code inherits the mark when it is inlined, which
+// tells it from what the programmer wrote.
+void mark_builtin_calls(llvm::Module& module);
 
 }  // namespace weft::compiler

@@ -173,7 +173,7 @@ class Linearizer {
       take_edge(block, branch->getSuccessor(0), nullptr);
       jump_if_together(block, branch->getSuccessor(0));
     } else if (shapes_.branch_diverges(block)) {
-      lanes_.remarks.add(*branch, "divergent branch: its condition differs between work-items");
+      lanes_.remarks.add_divergent(*branch, shapes_);
       Value* condition = lanes_.vector(branch->getCondition());
       take_edge(block, branch->getSuccessor(0), lanes_.active_where(condition));
       take_edge(block, branch->getSuccessor(1), lanes_.active_where(ir_.CreateNot(condition)));

@@ -12,6 +12,7 @@
 #include "compiler/passes/private_memory.h"
 #include "compiler/vectorizer/addresses.h"
 #include "compiler/vectorizer/locks.h"
+#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -57,6 +58,7 @@ class Estimate {
   double scalar = 0;
   double wide = 0;
   double by_lane = 0;  // The part of `wide` that is done one lane at a time.
+  SmallVector<const Instruction*> done_by_lane;
   bool is_irregular = false;
 
  private:
@@ -74,6 +76,7 @@ class Estimate {
     if (!shapes_.is_uniform(&instruction) && runs_by_lane(instruction)) {
       wide_cost = std::max(cost, kGatherCostPerLane) * lanes_ + words;
       by_lane += runs * waste * wide_cost;
+      done_by_lane.push_back(&instruction);
       is_irregular = true;
     }
     wide += runs * waste * wide_cost;
@@ -138,11 +141,14 @@ unsigned registers_per_value(const Function& item, const Shapes& shapes, const E
 
 }  // namespace
 
-WidthChoice choose_width(Function& item, const KernelInfo& kernel, const Variant& variant) {
+WidthChoice choose_width(Function& item, const KernelInfo& kernel, const Variant& variant, Remarks& remarks) {
   if (kernel.sub_group_size != 0) return {kernel.sub_group_size, "the kernel's sub-group size"};
   if (item.hasOptNone()) return {1, "optimisation is off"};
   const Shapes shapes(item, across_lanes(item, variant));
-  if (find_spin_wait(shapes)) return {1, "a loop may wait for another work-item"};
+  if (const Instruction* read = find_spin_wait(shapes)) {
+    remarks.add(*read, "a loop may wait for this value to change, so work-items run one at a time");
+    return {1, "a loop may wait for another work-item"};
+  }
 
   const unsigned lanes = abi::register_lanes(variant.isa);
   const Estimate estimate(item, shapes, lanes);
@@ -151,7 +157,16 @@ WidthChoice choose_width(Function& item, const KernelInfo& kernel, const Variant
   };
   if (variant.width != 0) return choose(variant.width, "as requested");
   if (private_bytes(item) > kMaxPrivateBytes) return {1, "its private arrays are large"};
-  if (estimate.wide > estimate.scalar) return choose(1, "too much would be done one lane at a time");
+  if (estimate.wide > estimate.scalar) {
+    for (const Instruction* instruction : estimate.done_by_lane) {
+      if (isa<LoadInst, StoreInst>(instruction)) {
+        remarks.add_scattered(*instruction, shapes, shapes.stride(getLoadStorePointerOperand(instruction)));
+      } else {
+        remarks.add_by_lane(*instruction);
+      }
+    }
+    return choose(1, "too much would be done one lane at a time");
+  }
 
   if (variant.quick && item.getInstructionCount() > kMaxQuickInstructions) {
     return choose(1, "a long kernel and a small launch: it is widened if it keeps running");

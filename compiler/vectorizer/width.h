@@ -10,6 +10,8 @@
 
 namespace weft::compiler {
 
+class Remarks;
+
 struct WidthChoice {
   unsigned width = 1;
   std::string reason;
@@ -19,6 +21,6 @@ struct WidthChoice {
 };
 
 // Needs: an item function, with what Shapes needs.
-WidthChoice choose_width(llvm::Function& item, const KernelInfo& kernel, const Variant& variant);
+WidthChoice choose_width(llvm::Function& item, const KernelInfo& kernel, const Variant& variant, Remarks& remarks);
 
 }  // namespace weft::compiler

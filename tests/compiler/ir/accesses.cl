@@ -28,8 +28,8 @@ kernel void clamped_taps(global float* y, global const float* x, int n) {
 kernel void butterfly(global float* y, local const float* x) { y[get_global_id(0)] = x[(int)get_local_id(0) ^ 2]; }
 
 // CHECK-LABEL: irregular:
-// CHECK-NEXT: line [[# @LINE + 3]]: gather: the address is not a constant step
-// CHECK-NEXT: line [[# @LINE + 3]]: scatter: neighbouring work-items are 400 bytes apart
+// CHECK-NEXT: <source>:[[# @LINE + 3]]:17: gather: the index depends on data loaded at line [[# @LINE + 3]]
+// CHECK-NEXT: <source>:[[# @LINE + 3]]:29: scatter: neighbouring work-items are 400 bytes apart
 kernel void irregular(global float* y, global const float* x, global const int* where) {
   float value = x[where[get_global_id(0)]];
   y[100 * get_global_id(0)] = value;
