@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
@@ -42,6 +43,8 @@ unsigned take_number(StringRef& text) {
 }  // namespace
 
 std::vector<SourceFile> place_source_files(llvm::Module& module, const std::string& folder) {
+  // In version 5, binutils 2.40 takes the wrong file's name for a table's first lines.
+  module.setModuleFlag(llvm::Module::Max, "Dwarf Version", 4);
   std::vector<SourceFile> copies;
   replace_source_files(module, [&](DIFile& file) {
     const StringRef name = file.getFilename();

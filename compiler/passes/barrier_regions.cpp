@@ -194,6 +194,7 @@ class RegionBuilder {
       ir_.SetInsertPoint(last);
       if (const unsigned next = split_.region_after.lookup(block)) {
         cast<Instruction>(copies_[split_.barriers[next - 1]])->eraseFromParent();
+        ir_.SetCurrentDebugLocation(split_.barriers[next - 1]->getDebugLoc());
         stop_before(next);
         last->eraseFromParent();
       } else if (isa<ReturnInst, UnreachableInst>(last)) {

@@ -130,6 +130,8 @@ Function* with_pointer_parameter(Function& original) {
   function->copyAttributesFrom(&original);
   function->setSubprogram(original.getSubprogram());
   function->takeName(&original);
+  // Without it, gdb steps in before the arguments are in their places.
+  function->addFnAttr("frame-pointer", "all");
   function->splice(function->end(), &original);
   for (auto [old, argument] : zip_first(original.args(), function->args())) old.replaceAllUsesWith(&argument);
   original.replaceAllUsesWith(function);
@@ -208,10 +210,15 @@ void DebugVariables::collect(Function& item) {
 void DebugVariables::mark(const Regions& regions) {
   for (const Region& region : regions.all) {
     Function& function = *region.function;
-    IRBuilder<> ir(&function.getEntryBlock().front());
-    ir.SetCurrentDebugLocation({});
-    ir.CreateCall(function.getParent()->getOrInsertFunction(kMark, ir.getVoidTy(), ir.getPtrTy()),
-                  function.getArg(kItemMemory));
+    const auto mark_before = [&](Instruction& place) {
+      IRBuilder<> ir(&place);
+      return ir.CreateCall(function.getParent()->getOrInsertFunction(kMark, ir.getVoidTy(), ir.getPtrTy()),
+                           function.getArg(kItemMemory));
+    };
+    mark_before(function.getEntryBlock().front())->setDebugLoc({});
+    // This gives the kernel's closing brace an instruction to stop at.
+    for (BasicBlock& block : function)
+      if (isa<ReturnInst>(block.getTerminator())) mark_before(*block.getTerminator());
   }
 }
 

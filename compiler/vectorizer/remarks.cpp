@@ -30,16 +30,16 @@ bool is_in_builtin(const Instruction& instruction) {
   return has_line(instruction) && instruction.getDebugLoc().isImplicitCode();
 }
 
-// An instruction that was merged or moved has no line of its own. It borrows one from its operands or its users.
+// An instruction that was merged or moved has no line of its own. It borrows one from a user or its operands.
 const DILocation* place_of(const Instruction& instruction) {
   SmallSetVector<const Instruction*, 8> related;
   related.insert(&instruction);
+  if (!instruction.use_empty()) related.insert(instruction.user_back());
   for (unsigned next = 0; next < related.size() && next < kMaxSearched; ++next) {
     const Instruction& candidate = *related[next];
     if (has_line(candidate)) return candidate.getDebugLoc();
     for (const Value* operand : reverse(candidate.operands()))
       if (const auto* source = dyn_cast<Instruction>(operand)) related.insert(source);
-    if (!candidate.use_empty()) related.insert(candidate.user_back());
   }
   return nullptr;
 }
@@ -120,6 +120,7 @@ std::string why_scattered(const Instruction& access, const Shapes& shapes, Strid
                    is_private ? ", since this private variable's address is passed on or cast" : kTranspose);
   }
   const Origin origin = origin_of(address, shapes);
+  if (is_in_builtin(access) && origin.cause < Cause::path) return "its addresses are not a constant step apart";
   if (origin.cause == Cause::run_time_step)
     return std::string("the id is multiplied by a step that is known only at run time") + kTranspose;
   if (origin.cause == Cause::arithmetic) return "the index is not the work-item's id times a constant, plus an offset";
