@@ -38,7 +38,7 @@ Block Generator::statement() {
   offer(&Generator::branch, 15, nests);
   offer(&Generator::choice, 4, nests);
   offer(&Generator::labelled_block, 7, nests && features_.gotos);
-  offer(&Generator::loop, 13, loops);
+  offer(&Generator::loop, features_.tiles && loop_depth_ == 0 ? 60 : 13, loops);
   offer(&Generator::pointer_walk, 2, loops);
   offer(&Generator::grid_stride_loop, 2, loops && scope_.is_kernel);
   offer(&Generator::jump, 16, !scope_.targets.empty());
@@ -72,6 +72,7 @@ Block Generator::nested(Shape shape, const std::vector<Target>& targets) {
 }
 
 Shape Generator::control_shape() {
+  if (features_.tiles && dice_.percent(85)) return Shape::uniform;
   return dice_.percent(features_.barriers && scope_.whole_group ? 55 : 25) ? Shape::uniform : Shape::any;
 }
 

@@ -22,8 +22,10 @@ Type pointer_type(Type element, Space space) { return {element.scalar, element.w
 
 void Generator::choose_launch() {
   Launch& launch = program_.launch;
-  launch.dimensions = dice_.pick({1, 1, 1, 1, 2, 2, 2, 3});
-  if (launch.dimensions == 1) {
+  launch.dimensions = features_.tiles ? 2 : dice_.pick({1, 1, 1, 1, 2, 2, 2, 3});
+  if (features_.tiles) {
+    launch.local = dice_.pick<Sizes>({{8, 8, 1}, {16, 4, 1}, {16, 7, 1}, {32, 3, 1}, {19, 5, 1}, {8, 10, 1}});
+  } else if (launch.dimensions == 1) {
     launch.local[0] = dice_.percent(50) ? dice_.pick({4, 8, 16, 16, 32, 32, 64, 64, 128}) : dice_.between(1, 70);
   } else if (launch.dimensions == 2) {
     launch.local = dice_.pick<Sizes>({{1, 16, 1},
@@ -271,7 +273,12 @@ Program Generator::program() {
                .gotos = dice_.percent(35),
                .helpers = dice_.percent(35),
                .atomics = dice_.percent(25),
-               .private_memory = dice_.percent(35)};
+               .private_memory = dice_.percent(35),
+               .tiles = dice_.percent(25)};
+  if (features_.tiles) {
+    features_.barriers = dice_.percent(65);
+    features_.atomics = dice_.percent(45);
+  }
   features_.groups |= features_.barriers;
   program_.may_retire = !portable_;
   if (dice_.percent(3)) program_.build_options = "-cl-opt-disable";

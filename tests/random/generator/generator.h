@@ -94,6 +94,8 @@ struct Scope {
 // Each kernel uses only some features, so that those it has meet each other often.
 struct Features {
   bool vectors, floats, mixed_integers, groups, barriers, gotos, helpers, atomics, private_memory;
+  // Many rows in a group and mostly uniform loops, as in tiled kernels. Only such rows are run together.
+  bool tiles;
 };
 
 class Generator {
