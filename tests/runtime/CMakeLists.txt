@@ -23,6 +23,8 @@ weft_add_device_test(pointer_facts_tests SOURCES pointer_facts_test.cpp ENVIRONM
 weft_add_device_test(large_machine_tests SOURCES large_machine_test.cpp)
 set_target_properties(large_machine_tests PROPERTIES ENABLE_EXPORTS ON)
 
+weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
+
 # The parts that need no device.
 add_executable(launch_tests plan_test.cpp tuner_test.cpp workspace_test.cpp)
 target_link_libraries(launch_tests PRIVATE weft_runtime GTest::gtest_main)
