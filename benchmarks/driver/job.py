@@ -16,13 +16,21 @@ from benchmarks.driver.cost import Arithmetic, Cost
 Array = NDArray[Any]
 Sizes = tuple[int, ...]
 Description = Callable[["Job"], None]
+TipDescription = Callable[["Job", bool], None]  # told whether the tip is followed
 
 KERNELS = Path(__file__).resolve().parents[1] / "kernels"
 WORKLOADS: dict[str, Description] = {}
+TIPS: dict[str, TipDescription] = {}
 
 
 def workload(describe: Description) -> Description:
     WORKLOADS[describe.__name__] = describe
+    return describe
+
+
+def tip(describe: TipDescription) -> TipDescription:
+    """Makes two jobs, NAME_before and NAME_after."""
+    TIPS[describe.__name__] = describe
     return describe
 
 
@@ -38,7 +46,7 @@ class _Expectation:
 class Job:
     """One workload on one device. Python ints and floats are passed as 32-bit arguments."""
 
-    _count: tuple[int, Arithmetic, bool]
+    _count: tuple[int, Arithmetic, bool] = (0, "float", True)
 
     def __init__(self, queue: cl.CommandQueue, name: str) -> None:
         self._queue = queue
@@ -47,10 +55,13 @@ class Job:
         self._memory: dict[int, tuple[Array, cl.MemoryObject]] = {}  # by the array's id
         self._steps: list[Callable[[], object]] = []
         self._expected: list[_Expectation] = []
-        describe = WORKLOADS[name]
-        source = KERNELS / f"{describe.__module__.rpartition('.')[2]}.cl"
-        self._program = cl.Program(queue.context, source.read_text()).build()
-        describe(self)
+        if name in WORKLOADS:
+            self._build(WORKLOADS[name].__module__)
+            WORKLOADS[name](self)
+        else:
+            tip_name, _, form = name.rpartition("_")
+            self._build(TIPS[tip_name].__module__)
+            TIPS[tip_name](self, form == "after")
 
     def uniform(self, shape: int | Sizes, low: float = 0, high: float = 1, dtype: DTypeLike = np.float32) -> Array:
         return self._random.uniform(low, high, shape).astype(dtype)
@@ -116,6 +127,10 @@ class Job:
             self._copy(self._argument(expectation.array), expectation.array, expectation.array)
         self.run()
         return all(map(self._matches, self._expected))
+
+    def _build(self, module: str) -> None:
+        source = KERNELS / f"{module.rpartition('.')[2]}.cl"
+        self._program = cl.Program(self._queue.context, source.read_text()).build()
 
     def _matches(self, expectation: _Expectation) -> bool:
         array, absolute = expectation.array, expectation.absolute

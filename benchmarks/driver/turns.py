@@ -69,9 +69,13 @@ class Worker:
         return None
 
 
-def measure(name: str, workers: Sequence[Worker]) -> tuple[Cost | None, list[float | None]]:
-    """The workload's cost, and each worker's best time in seconds, or None unless it gave the right answer."""
-    costs = [worker.prepare(name) for worker in workers]
+def best_times(workers: Sequence[Worker]) -> list[float | None]:
+    """Each prepared worker's best time in seconds, or None unless it gave the right answer."""
     rounds = [[worker.time() for worker in workers] for _ in range(ROUNDS)]
-    best = [min(times[i] for times in rounds) if worker.is_right() else None for i, worker in enumerate(workers)]
-    return next(filter(None, costs), None), best
+    return [min(times[i] for times in rounds) if worker.is_right() else None for i, worker in enumerate(workers)]
+
+
+def measure(name: str, workers: Sequence[Worker]) -> tuple[Cost | None, list[float | None]]:
+    """The workload's cost, and the workers' best times for it."""
+    costs = [worker.prepare(name) for worker in workers]
+    return next(filter(None, costs), None), best_times(workers)

@@ -1,5 +1,5 @@
-"""The throughput workloads. A function in workloads/X.py describes the kernel of the same name in kernels/X.cl."""
+"""The workloads. A function in workloads/X.py describes the kernel of the same name in kernels/X.cl."""
 
-from benchmarks.workloads import arithmetic, cooperative, dense, divergent, images, stencils, streaming
+from benchmarks.workloads import arithmetic, cooperative, dense, divergent, images, stencils, streaming, tips
 
-__all__ = ["arithmetic", "cooperative", "dense", "divergent", "images", "stencils", "streaming"]
+__all__ = ["arithmetic", "cooperative", "dense", "divergent", "images", "stencils", "streaming", "tips"]
