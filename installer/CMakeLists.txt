@@ -9,6 +9,8 @@ set(private lib/weft)
 set(manual share/doc/weft)
 
 install(TARGETS weft weft-compiler LIBRARY DESTINATION ${private})
+install(TARGETS weftc RUNTIME DESTINATION bin)
+set_target_properties(weftc PROPERTIES INSTALL_RPATH $ORIGIN/../${private})
 # Packages may bundle libraries here.
 set_target_properties(weft weft-compiler PROPERTIES INSTALL_RPATH $ORIGIN)
 
@@ -28,7 +30,7 @@ if(WEFT_BUILD_SAMPLES)
                 ${STB_INCLUDE_DIR}/stb/stb_perlin.h DESTINATION share/weft/samples/include/stb)
 endif()
 
-add_custom_target(installed_programs DEPENDS weft ${samples})
+add_custom_target(installed_programs DEPENDS weft weftc ${samples})
 
 # Debian's LLVM and compilers ask for three things that glibc 2.34 and GCC 11 lack. libgcc.a has half conversions.
 add_library(weft_older_systems OBJECT older_systems.cpp)

@@ -26,6 +26,10 @@ set(CPACK_DEBIAN_WEFT_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_WEFT_PACKAGE_RECOMMENDS "clinfo, opencl-headers")
 set(CPACK_DEBIAN_WEFT_PACKAGE_SUGGESTS "ocl-icd-opencl-dev, weft-spirv")
 set(CPACK_DEBIAN_WEFT_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_WEFT_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
+# CPack would write scripts that run ldconfig, which Weft does not need, and dpkg keeps a record of a removed package
+# that has them. Naming scripts that do not exist leaves them out.
+set(CPACK_DEBIAN_WEFT_PACKAGE_CONTROL_EXTRA not-needed/postinst not-needed/postrm)
 
 # This one only brings in the programs that Weft reads SPIR-V with.
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${manual}-spirv RENAME copyright COMPONENT spirv
@@ -42,6 +46,7 @@ set(CPACK_RPM_PACKAGE_RELOCATABLE OFF)
 set(CPACK_PACKAGE_RELOCATABLE OFF)
 set(CPACK_RPM_SPEC_MORE_DEFINE [[
 %define _binary_payload w7.zstdio
+%define _buildhost localhost
 %define _build_id_links none
 %define __os_install_post %{nil}
 %define __provides_exclude_from ^/usr/lib/weft/

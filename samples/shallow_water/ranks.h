@@ -15,7 +15,7 @@ class Ranks {
   Ranks();
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
-  ~Ranks();
+  ~Ranks();  // NOLINT(performance-trivially-destructible): it is not, with MPI.
 
   int rank() const { return rank_; }
   int count() const { return count_; }

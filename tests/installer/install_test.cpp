@@ -34,7 +34,7 @@ class Install : public ShellTest {
 TEST_F(Install, ASystemPrefixRegistersInEtcUnderDestdir) {
   shell("umask 077; DESTDIR=$PWD/stage cmake --install \"$BUILD\" --prefix /usr/local");
   EXPECT_EQ(text_of("stage/etc/OpenCL/vendors/weft.icd"), "/usr/local/lib/weft/libweft.so\n");
-  EXPECT_EQ(shell("find stage ! -perm -444; ls stage/usr/local"), "lib\nshare\n");
+  EXPECT_EQ(shell("find stage ! -perm -444; ls stage/usr/local"), "bin\nlib\nshare\n");
   // The manifest names every file.
   EXPECT_EQ(shell("sed 's|^|stage|' \"$BUILD\"/install_manifest.txt | xargs -d '\\n' rm; find stage ! -type d"), "");
 }
@@ -42,10 +42,12 @@ TEST_F(Install, ASystemPrefixRegistersInEtcUnderDestdir) {
 TEST_F(Install, AnotherPrefixKeepsToItselfAndNeedsNoBuildFolder) {
   const std::string prefix = install();
   EXPECT_EQ(text_of("a prefix/etc/OpenCL/vendors/weft.icd"), prefix + "/lib/weft/libweft.so\n");
-  EXPECT_THAT(shell("readelf -d a\\ prefix/lib/weft/*.so a\\ prefix/lib/weft/samples/*"),
+  EXPECT_THAT(shell("readelf -d a\\ prefix/bin/* a\\ prefix/lib/weft/*.so a\\ prefix/lib/weft/samples/*"),
               AllOf(Not(HasSubstr(WEFT_BUILD_FOLDER)), Not(HasSubstr("libmpi"))));
   EXPECT_THAT(as_user("sh", R"(
-    OCL_ICD_VENDORS='a prefix/etc/OpenCL/vendors' a\ prefix/lib/weft/samples/FirstProgram)"),
+    OCL_ICD_VENDORS='a prefix/etc/OpenCL/vendors' a\ prefix/lib/weft/samples/FirstProgram
+    echo 'kernel void k() {}' > k.cl
+    a\ prefix/bin/weftc k.cl)"),
               AllOf(HasSubstr("Weft, OpenCL"), HasSubstr("The results agree")));
   EXPECT_THAT(shell("PMI_RANK=0 a\\ prefix/lib/weft/samples/ShallowWater", 1), HasSubstr("built without MPI"));
 }

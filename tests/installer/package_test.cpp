@@ -28,7 +28,8 @@ TEST_F(Package, TheDebIsSmallRegistersWeftAndNeedsOnlyLibraries) {
                     Not(HasSubstr("llvm")), Not(HasSubstr("mpi"))));
   EXPECT_EQ(shell("dpkg-deb --raw-extract weft_*.deb files; cat files/etc/OpenCL/vendors/weft.icd"),
             "/usr/lib/weft/libweft.so\n");
-  EXPECT_THAT(shell("ls files/DEBIAN"), Not(HasSubstr("conffiles")));
+  // Scripts or configuration files would outlast a removal.
+  EXPECT_EQ(shell("ls files/DEBIAN"), "control\nmd5sums\n");
   EXPECT_THAT(shell("dpkg-deb --field weft-spirv_*.deb Depends"), HasSubstr("llvm-spirv-15"));
 }
 
