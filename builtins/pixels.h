@@ -61,6 +61,7 @@ struct Format {
   [[nodiscard]] bool is_srgb() const { return order == Order::srgba || order == Order::sbgra; }
   [[nodiscard]] bool is_snorm() const { return channel == Channel::snorm8 || channel == Channel::snorm16; }
   [[nodiscard]] bool is_float() const { return channel == Channel::float16 || channel == Channel::float32; }
+  [[nodiscard]] bool is_unsigned() const { return channel >= Channel::uint8 && channel <= Channel::uint32; }
   [[nodiscard]] uint spare_bits() const { return 32 - 8 * channel_bytes(); }
   // The stored value that stands for 1.0.
   [[nodiscard]] float unit() const { return is_float() ? 1 : float(~0U >> spare_bits() >> uint{is_snorm()}); }
@@ -171,7 +172,9 @@ inline Uint4 from_rgba(Uint4 color, Order order) {
   }
 }
 
+// SPIR-V reads and writes signed and unsigned channels alike, so the format decides.
 inline Int4 sign_extend(Uint4 channels, Format format) {
+  if (format.is_unsigned()) return as<Int4>(channels);
   return as<Int4>(channels << format.spare_bits()) >> int(format.spare_bits());
 }
 
@@ -205,14 +208,15 @@ inline Int4 sign_extend(Uint4 channels, Format format) {
   return as<Uint4>(__builtin_convertvector(real::rint(bounded), Int4));
 }
 
-inline Uint4 encode(Int4 color, uint format_bits) {
-  const Int4 highest = kHighest<int> >> Format(format_bits).spare_bits();
-  return as<Uint4>(limit(color, ~highest, highest));
-}
-
 inline Uint4 encode(Uint4 color, uint format_bits) {
   const Uint4 highest = kHighest<uint> >> Format(format_bits).spare_bits();
   return lesser(color, highest);
+}
+
+inline Uint4 encode(Int4 color, uint format_bits) {
+  if (Format(format_bits).is_unsigned()) return encode(as<Uint4>(color), format_bits);
+  const Int4 highest = kHighest<int> >> Format(format_bits).spare_bits();
+  return as<Uint4>(limit(color, ~highest, highest));
 }
 
 }  // namespace weft::builtins

@@ -74,7 +74,17 @@ add_library(
   program/disk_cache.cpp
   program/listing.cpp
   program/modules.cpp
-  program/program.cpp)
+  program/program.cpp
+  spirv/built_in_variables.cpp
+  spirv/child_process.cpp
+  spirv/complete_detours.cpp
+  spirv/constants.cpp
+  spirv/conventions.cpp
+  spirv/hints.cpp
+  spirv/make_detours.cpp
+  spirv/module.cpp
+  spirv/names.cpp
+  spirv/spirv.cpp)
 target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)
 
 set(opencl_base_header ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)

@@ -69,6 +69,7 @@ add_library(weft MODULE
   api/program_info.cpp
   api/queue.cpp
   api/sampler.cpp
+  api/spirv.cpp
   api/sub_devices.cpp
   api/submission.cpp
   api/svm.cpp

@@ -67,6 +67,12 @@ bool is_left_out(const llvm::CallInst& call) {
   return call.getIntrinsicID() == llvm::Intrinsic::trap || call.getIntrinsicID() == llvm::Intrinsic::debugtrap;
 }
 
+// What one work-item expects says little of a vector of them, and would hide the value from the vectorizer.
+bool is_expectation(const llvm::CallInst& call) {
+  return call.getIntrinsicID() == llvm::Intrinsic::expect ||
+         call.getIntrinsicID() == llvm::Intrinsic::expect_with_probability;
+}
+
 }  // namespace
 
 void define_operations(llvm::Function& function) {
@@ -79,6 +85,9 @@ void define_operations(llvm::Function& function) {
     } else if (auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) {
       initialise_result(*exit);
     } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && is_left_out(*call)) {
+      call->eraseFromParent();
+    } else if (call && is_expectation(*call)) {
+      call->replaceAllUsesWith(call->getArgOperand(0));
       call->eraseFromParent();
     }
   }

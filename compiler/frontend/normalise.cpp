@@ -16,9 +16,6 @@
 namespace weft::compiler {
 namespace {
 
-// Clang makes each kernel a stub that calls a function with this prefix, as other kernels do.
-constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
-
 void merge_kernels_with_stubs(llvm::Module& module) {
   std::vector<llvm::Function*> bodies;
   for (llvm::Function& function : module)

@@ -13,6 +13,9 @@ class Module;
 
 namespace weft::compiler {
 
+// Clang makes each kernel a stub that calls a function with this prefix, as other kernels do.
+inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
+
 // On kernels built with -cl-denorms-are-zero.
 inline constexpr llvm::StringLiteral kFlushDenormalsAttribute = "weft-flush-denormals";
 

@@ -10,6 +10,7 @@
 #include "compiler/program/fields.h"
 #include "compiler/program/listing.h"
 #include "compiler/program/modules.h"
+#include "compiler/spirv/spirv.h"
 
 namespace weft::compiler {
 namespace {
@@ -143,12 +144,42 @@ BuildResult ProgramBuilder::from_source(ProgramType type, const std::string& sou
   });
 }
 
-SpirvInspection ProgramBuilder::inspect_spirv(const std::string&) {
-  return {BuildStatus::failure, "SPIR-V is not supported", {}};
+// Only a module that is valid has an entry in the cache.
+SpirvInspection ProgramBuilder::inspect_spirv(const std::string& module) {
+  FieldWriter key;
+  key.fields("valid SPIR-V", checksum(module));
+  SpirvInspection inspection;
+  llvm::Error error = run_on_compiler_thread([&] {
+    const bool is_known = settings_.cache.find(key.bytes()).has_value();
+    inspection = spirv::inspect(module, is_known);
+    if (!is_known && inspection.status == BuildStatus::success) settings_.cache.store(key.bytes(), "");
+    return llvm::Error::success();
+  });
+  return error ? SpirvInspection{BuildStatus::failure, llvm::toString(std::move(error)), {}} : inspection;
 }
 
-BuildResult ProgramBuilder::build_spirv(ProgramType, const std::string&, const ConstantValues&, const std::string&) {
-  return {BuildStatus::failure, "error: SPIR-V is not supported\n", nullptr};
+BuildResult ProgramBuilder::build_spirv(ProgramType type, const std::string& module, const ConstantValues& constants,
+                                        const std::string& options) {
+  auto parsed = parse_build_options(options);
+  if (!parsed) return refusal(BuildStatus::invalid_options, parsed.takeError());
+
+  return run_build(settings_, [&](Output& output) -> llvm::Error {
+    FieldWriter key;
+    key.fields("SPIR-V", type, checksum(module), options);
+    for (const auto& [id, value] : constants) key.fields(id, value);
+    if (auto cached = find_output(settings_.cache, key.bytes())) {
+      output = std::move(*cached);
+      return llvm::Error::success();
+    }
+
+    llvm::LLVMContext context;
+    collect_diagnostics(context);
+    auto translated = spirv::translate(context, module, constants, *parsed);
+    if (!translated) return translated.takeError();
+    package(**translated, type, output);
+    if (!output.binary.empty()) store_output(settings_.cache, key.bytes(), output, {});
+    return llvm::Error::success();
+  });
 }
 
 BuildResult ProgramBuilder::link(Programs inputs, const std::string& options) {

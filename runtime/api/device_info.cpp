@@ -8,6 +8,7 @@
 #include "runtime/api/answer.h"
 #include "runtime/api/capability_lists.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/spirv.h"
 #include "runtime/api/sub_devices.h"
 #include "runtime/core/features.h"
 #include "runtime/core/host.h"
@@ -34,10 +35,8 @@ constexpr uint64_t only_if(bool offered, uint64_t answer) { return offered ? ans
 void answer_absent_features(const Device& device, cl_device_info name, const Answer& answer) {
   switch (name) {
     case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION:
       return answer.text("");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION:
       answer.reserve(0);
       return;
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
@@ -168,9 +167,9 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_OPENCL_C_FEATURES:
       return answer.list(versions_of(abi::kLanguageFeatures));
     case CL_DEVICE_EXTENSIONS:
-      return answer.text(names_of(abi::kExtensions));
+      return answer.text(names_of(all_extensions()));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      return answer.list(versions_of(abi::kExtensions));
+      return answer.list(versions_of(all_extensions()));
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
       return answer.flag(offers("__opencl_c_generic_address_space"));
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
@@ -190,7 +189,7 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
       if (!offers("cl_khr_integer_dot_product")) Answer::unknown(name);
       return answer.value<cl_device_integer_dot_product_acceleration_properties_khr>({});
     default:
-      return answer_memory(device, name, answer);
+      if (!answer_spirv(name, answer)) answer_memory(device, name, answer);
   }
 }
 

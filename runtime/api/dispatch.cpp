@@ -13,7 +13,6 @@ using api::Refusal;
 constexpr MissingFeature kGraphicsSharing{.name = "sharing with graphics APIs"};
 constexpr MissingFeature kPipes{.name = "pipes"};
 constexpr MissingFeature kDeviceFission{.name = "cl_ext_device_fission", .code = CL_INVALID_VALUE};
-constexpr MissingFeature kIntermediateLanguages{.name = "programs in an intermediate language"};
 constexpr MissingFeature kDeviceQueues{.name = "queues on the device"};
 constexpr MissingFeature kProgramDestructors{.name = "program-scope destructors"};
 
@@ -158,14 +157,14 @@ const cl_icd_dispatch core::kDispatch = {
     .clSetKernelExecInfo = clSetKernelExecInfo,
     .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
     .clCloneKernel = clCloneKernel,
-    .clCreateProgramWithIL = Refusal<kIntermediateLanguages>(),
+    .clCreateProgramWithIL = clCreateProgramWithIL,
     .clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem,
     .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
     .clGetHostTimer = clGetHostTimer,
     .clGetKernelSubGroupInfo = clGetKernelSubGroupInfo,
     .clSetDefaultDeviceCommandQueue = Refusal<kDeviceQueues>(),
     .clSetProgramReleaseCallback = Refusal<kProgramDestructors>(),
-    .clSetProgramSpecializationConstant = Refusal<kIntermediateLanguages>(),
+    .clSetProgramSpecializationConstant = clSetProgramSpecializationConstant,
     .clCreateBufferWithProperties = clCreateBufferWithProperties,
     .clCreateImageWithProperties = clCreateImageWithProperties,
     .clSetContextDestructorCallback = clSetContextDestructorCallback,

@@ -10,6 +10,7 @@
 #include "runtime/api/answer.h"
 #include "runtime/api/capability_lists.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/spirv.h"
 #include "scheduler/clock.h"
 
 using namespace weft;
@@ -43,9 +44,9 @@ void answer_platform(const Platform& platform, cl_platform_info name, const Answ
     case CL_PLATFORM_VENDOR:
       return answer.text(core::kVendor);
     case CL_PLATFORM_EXTENSIONS:
-      return answer.text(names_of(abi::kExtensions));
+      return answer.text(names_of(all_extensions()));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return answer.list(versions_of(abi::kExtensions));
+      return answer.list(versions_of(all_extensions()));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
       return answer.value<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
@@ -82,6 +83,7 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
       entry("clIcdGetPlatformIDsKHR", clIcdGetPlatformIDsKHR),
       entry("clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo),
       entry("clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties),
+      entry("clCreateProgramWithILKHR", clCreateProgramWithIL),
       entry("clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSizeKHR),
       entry("clHostMemAllocINTEL", clHostMemAllocINTEL),
       entry("clDeviceMemAllocINTEL", clDeviceMemAllocINTEL),

@@ -27,6 +27,12 @@ void answer_binaries(const Program& program, const Answer& answer) {
   }
 }
 
+void answer_module(const Program& program, const Answer& answer) {
+  const std::optional<core::Spirv>& spirv = program.spirv();
+  const std::string_view module = spirv ? spirv->module : std::string_view();
+  if (void* place = answer.reserve(module.size())) module.copy(static_cast<char*>(place), module.size());
+}
+
 std::string kernel_names(const Program& program) {
   const std::shared_ptr<launch::Executable> executable = program.executable();
   std::string names;
@@ -48,8 +54,7 @@ void answer_program(const Program& program, cl_program_info name, const Answer& 
     case CL_PROGRAM_SOURCE:
       return answer.text(program.source().value_or(""));
     case CL_PROGRAM_IL:
-      answer.reserve(0);
-      return;
+      return answer_module(program, answer);
     case CL_PROGRAM_BINARY_SIZES:
       return answer.list(std::vector<size_t>(program.devices().size(), bytes_of(program.last_build()).size()));
     case CL_PROGRAM_BINARIES:

@@ -1,5 +1,6 @@
 #include "runtime/core/program.h"
 
+#include <cstring>
 #include <utility>
 
 #include "runtime/core/compiler_library.h"
@@ -27,6 +28,29 @@ Program::Program(Context& context, DeviceList devices, std::optional<std::string
       loaded_binary_(std::move(binary)),
       build_{.binary = loaded_binary_} {}
 
+Program::Program(Context& context, Spirv spirv)
+    : ContextObject(context.shared_from_this()), devices_(context.devices()), spirv_(std::move(spirv)) {}
+
+void Program::set_constant(cl_uint id, size_t size, const void* value) {
+  if (!spirv_) fail(CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+  const auto found = spirv_->constant_sizes.find(id);
+  require(found != spirv_->constant_sizes.end(), CL_INVALID_SPEC_ID, "the module has no specialisation constant ", id);
+  require(size == found->second, CL_INVALID_VALUE, "spec_size is ", size, ", but the constant takes ", found->second);
+  require(value != nullptr, CL_INVALID_VALUE, "spec_value is null");
+  uint64_t bits = 0;
+  std::memcpy(&bits, value, size);
+  const std::scoped_lock lock(mutex_);
+  constants_[id] = bits;
+}
+
+compiler::BuildResult Program::translate(compiler::Compiler& compiler, compiler::ProgramType type,
+                                         const std::string& options) const {
+  std::unique_lock lock(mutex_);
+  const compiler::ConstantValues constants = constants_;
+  lock.unlock();
+  return compiler.build_spirv(type, spirv_.value().module, constants, with_added(options));
+}
+
 Program::Build Program::last_build() const {
   const std::scoped_lock lock(mutex_);
   return build_;
@@ -38,8 +62,10 @@ bool Program::tells_argument_info() const {
 }
 
 void Program::build(const std::string& options, const Finished& finished) {
-  require(source_ || loaded_binary_, CL_INVALID_OPERATION, "a program that clLinkProgram made cannot be built");
+  require(source_ || spirv_ || loaded_binary_, CL_INVALID_OPERATION,
+          "a program that clLinkProgram made cannot be built");
   const auto run = [&](compiler::Compiler& compiler) {
+    if (spirv_) return translate(compiler, compiler::ProgramType::executable, options);
     return source_ ? compiler.build(*source_, with_added(options)) : compiler.rebuild(loaded_binary_, options);
   };
   take_step({.invalid_options = CL_INVALID_BUILD_OPTIONS,
@@ -51,14 +77,16 @@ void Program::build(const std::string& options, const Finished& finished) {
 
 void Program::compile(const std::string& options, std::span<const compiler::EmbeddedHeader> headers,
                       const Finished& finished) {
-  if (!source_) fail(CL_INVALID_OPERATION, "the program has no source");
-  const std::string& source = *source_;
-  take_step(
-      {.invalid_options = CL_INVALID_COMPILER_OPTIONS,
-       .failure = CL_COMPILE_PROGRAM_FAILURE,
-       .unavailable = CL_COMPILER_NOT_AVAILABLE,
-       .run = [&](compiler::Compiler& compiler) { return compiler.compile(source, with_added(options), headers); }},
-      options, finished);
+  require(source_ || spirv_, CL_INVALID_OPERATION, "the program has no source");
+  const auto run = [&](compiler::Compiler& compiler) {
+    return source_ ? compiler.compile(*source_, with_added(options), headers)
+                   : translate(compiler, compiler::ProgramType::object, options);
+  };
+  take_step({.invalid_options = CL_INVALID_COMPILER_OPTIONS,
+             .failure = CL_COMPILE_PROGRAM_FAILURE,
+             .unavailable = CL_COMPILER_NOT_AVAILABLE,
+             .run = run},
+            options, finished);
 }
 
 void Program::link(const std::string& options, std::span<const std::shared_ptr<const compiler::Program>> inputs,

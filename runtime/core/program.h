@@ -16,6 +16,11 @@
 
 namespace weft::core {
 
+struct Spirv {
+  std::string module;
+  compiler::ConstantSizes constant_sizes;
+};
+
 class Program : public ContextObject<Program, _cl_program, Kind::program> {
  public:
   static constexpr cl_int kInvalid = CL_INVALID_PROGRAM;
@@ -31,9 +36,13 @@ class Program : public ContextObject<Program, _cl_program, Kind::program> {
   // With neither source nor binary, the program is for link().
   Program(Context& context, DeviceList devices, std::optional<std::string> source,
           std::shared_ptr<const compiler::Program> binary);
+  Program(Context& context, Spirv spirv);
 
   const DeviceList& devices() const { return devices_; }
   const std::optional<std::string>& source() const { return source_; }
+  const std::optional<Spirv>& spirv() const { return spirv_; }
+  // Gives a specialisation constant its value for later builds.
+  void set_constant(cl_uint id, size_t size, const void* value);
   Build last_build() const;
   // Weft always knows a kernel's arguments, but a build from source is specified to tell only on request.
   bool tells_argument_info() const;
@@ -58,14 +67,18 @@ class Program : public ContextObject<Program, _cl_program, Kind::program> {
     std::function<compiler::BuildResult(compiler::Compiler&)> run;
   };
 
+  compiler::BuildResult translate(compiler::Compiler& compiler, compiler::ProgramType type,
+                                  const std::string& options) const;
   void take_step(const Step& step, const std::string& options, const Finished& finished);
   void record(compiler::BuildResult result);
   void require_executable() const;
 
   const DeviceList devices_;
   const std::optional<std::string> source_;
+  const std::optional<Spirv> spirv_;
   const std::shared_ptr<const compiler::Program> loaded_binary_;
   mutable std::mutex mutex_;
+  compiler::ConstantValues constants_;
   Build build_;
   std::shared_ptr<launch::Executable> executable_;
   std::weak_ptr<launch::Executable> attached_;

@@ -16,3 +16,4 @@ target_compile_definitions(compiler_tests PRIVATE WEFT_TEST_DATA="${CMAKE_CURREN
 add_test(NAME compiler_tests COMMAND compiler_tests)
 
 add_subdirectory(ir)
+add_subdirectory(spirv)

@@ -1,0 +1,125 @@
+#include "compiler/spirv/hints.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+#include <unordered_set>
+
+namespace weft::compiler::spirv {
+namespace {
+
+// NoSignedWrap and NoUnsignedWrap are hints too, but they let the vectorizer see strides.
+constexpr auto kMeaningfulDecorations = std::to_array<Word>(
+    {spv::DecorationSpecId, spv::DecorationCPacked, spv::DecorationBuiltIn, spv::DecorationVolatile,
+     spv::DecorationConstant, spv::DecorationSaturatedConversion, spv::DecorationFuncParamAttr,
+     spv::DecorationFPRoundingMode, spv::DecorationFPFastMathMode, spv::DecorationLinkageAttributes,
+     spv::DecorationAlignment, spv::DecorationNoSignedWrap, spv::DecorationNoUnsignedWrap});
+
+// By number, since Debian's header lacks most of them.
+constexpr auto kHintCapabilities = std::to_array<Word>({
+    5886,  // UnstructuredLoopControlsINTEL
+    5888,  // FPGALoopControlsINTEL
+    5939,  // RuntimeAlignedAttributeINTEL
+    6094,  // OptNoneEXT
+    6146,  // GlobalVariableDecorationsINTEL
+    6169,  // FPMaxErrorINTEL
+    6187,  // GlobalVariableHostAccessINTEL
+    6189,  // GlobalVariableFPGADecorationsINTEL
+    6441,  // CacheControlsINTEL
+});
+
+constexpr Word kFunctionControls =
+    Word{spv::FunctionControlInlineMask} | spv::FunctionControlPureMask | spv::FunctionControlConstMask;
+constexpr Word kLoopControls = Word{spv::LoopControlUnrollMask} | spv::LoopControlDontUnrollMask;
+
+bool is_hint(const Instruction& instruction) {
+  switch (instruction.op) {
+    case spv::OpNop:
+    case spv::OpSource:
+    case spv::OpSourceContinued:
+    case spv::OpSourceExtension:
+    case spv::OpModuleProcessed:
+    case spv::OpMemberName:
+    case spv::OpMemberDecorate:
+    case spv::OpGroupMemberDecorate:
+    case spv::OpDecorateString:
+    case spv::OpMemberDecorateString:
+    case spv::OpLoopControlINTEL:
+      return true;
+    case spv::OpDecorate:
+      return !llvm::is_contained(kMeaningfulDecorations, instruction[1]);
+    case spv::OpDecorateId:
+      return instruction[1] != spv::DecorationAlignmentId;
+    case spv::OpCapability:
+      return llvm::is_contained(kHintCapabilities, instruction[0]);
+    default:
+      return false;
+  }
+}
+
+void remove_unneeded_instruction_sets(Module& module, bool keeps_debug_info) {
+  std::unordered_set<Word> removed;
+  std::erase_if(module.instructions, [&](const Instruction& instruction) {
+    const llvm::StringRef name = instruction.text(0);
+    const bool is_debug_info = name == "OpenCL.DebugInfo.100" || name == "SPIRV.debug" || name == "DebugInfo";
+    const bool goes = instruction.op == spv::OpExtInstImport
+                          ? name.starts_with("NonSemantic.") || (is_debug_info && !keeps_debug_info)
+                          : instruction.op == spv::OpExtInst && removed.contains(instruction[0]);
+    if (goes) removed.insert(instruction.result);
+    return goes;
+  });
+  std::erase_if(module.instructions, [&](const Instruction& instruction) {
+    return instruction.op == spv::OpName && removed.contains(instruction[0]);
+  });
+}
+
+void dissolve_decoration_groups(Module& module) {
+  std::unordered_map<Word, std::vector<Instruction>> groups;
+  for (const Instruction& instruction : module.instructions)
+    if (instruction.op == spv::OpDecorationGroup) groups.try_emplace(instruction.result);
+
+  std::vector<Instruction> kept;
+  for (Instruction& instruction : module.instructions) {
+    const auto group = groups.find(instruction[0]);
+    const bool decorates = instruction.op == spv::OpDecorate || instruction.op == spv::OpDecorateId;
+    if (group != groups.end() && instruction.op == spv::OpGroupDecorate) {
+      for (const Word target : llvm::drop_begin(instruction.operands)) {
+        for (const Instruction& decoration : group->second) kept.emplace_back(decoration).operands[0] = target;
+      }
+    } else if (group != groups.end() && decorates) {
+      // No target needs more, and the copies must stay few.
+      if (group->second.size() < kMeaningfulDecorations.size()) group->second.push_back(std::move(instruction));
+    } else if (instruction.op != spv::OpDecorationGroup && (group == groups.end() || instruction.op != spv::OpName)) {
+      kept.push_back(std::move(instruction));
+    }
+    if (kept.size() > kMaxInstructions) break;
+  }
+  module.instructions = std::move(kept);
+}
+
+// Parameters have this decoration too, though the validator allows it only on variables.
+void remove_constant_from_parameters(Module& module) {
+  const Definitions definitions(module);
+  for (Instruction& instruction : module.instructions) {
+    if (instruction.decorates_with(spv::DecorationConstant) && definitions[instruction[0]].op != spv::OpVariable)
+      instruction.op = spv::OpNop;
+  }
+  std::erase_if(module.instructions, is_hint);
+}
+
+}  // namespace
+
+void remove_hints(Module& module, bool keeps_debug_info) {
+  std::erase_if(module.instructions, is_hint);
+  remove_unneeded_instruction_sets(module, keeps_debug_info);
+  dissolve_decoration_groups(module);
+  remove_constant_from_parameters(module);
+  for (Instruction& instruction : module.instructions) {
+    // Unoptimised modules ask that no function be inlined, which would keep work-items out of vectors.
+    if (instruction.op == spv::OpFunction) instruction.operands = {instruction[0] & kFunctionControls, instruction[1]};
+    if (instruction.op == spv::OpLoopMerge)
+      instruction.operands = {instruction[0], instruction[1], instruction[2] & kLoopControls};
+  }
+}
+
+}  // namespace weft::compiler::spirv

@@ -1,0 +1,118 @@
+#include "compiler/spirv/spirv.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <algorithm>
+
+#include "compiler/frontend/normalise.h"
+#include "compiler/spirv/child_process.h"
+#include "compiler/spirv/constants.h"
+#include "compiler/spirv/conventions.h"
+#include "compiler/spirv/detours.h"
+#include "compiler/spirv/hints.h"
+#include "compiler/spirv/names.h"
+#include "compiler/spirv/tools.h"
+
+namespace weft::compiler::spirv {
+namespace {
+
+constexpr Word kNewestVersion = 0x010400;
+constexpr size_t kMaxMessageBytes = 1000;
+
+// A message up to its stack trace, if any. It may quote any bytes of the module.
+std::string printable(llvm::StringRef message) {
+  std::string text = message.split("PLEASE submit").first.trim().take_front(kMaxMessageBytes).str();
+  std::ranges::replace_if(text, [](char c) { return !llvm::isPrint(c) && c != '\n'; }, '?');
+  return text;
+}
+
+// What OpenCL asks of a module beyond its being valid.
+llvm::Error check_environment(const Module& module) {
+  if (module.version > kNewestVersion) {
+    return llvm::createStringError(llvm::formatv("the module is SPIR-V {0}.{1}, and the newest that Weft reads is 1.4",
+                                                 module.version >> 16, module.version >> 8 & 0xff));
+  }
+  for (const Instruction& instruction : module.instructions) {
+    if (instruction.op != spv::OpMemoryModel) continue;
+    if (instruction[1] != spv::MemoryModelOpenCL) return llvm::createStringError("the module is not made for OpenCL");
+    if (instruction[0] != spv::AddressingModelPhysical64)
+      return llvm::createStringError("the module's addresses are not 64 bits wide");
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<Module> read_without_hints(llvm::StringRef bytes, bool keeps_debug_info) {
+  auto module = read_module(bytes);
+  if (!module) return module;
+  if (auto error = check_environment(*module)) return error;
+  remove_hints(*module, keeps_debug_info);
+  return module;
+}
+
+// The validator refuses the formats that Clang and SYCL compilers give to printf. complete_detours checks those calls.
+void hide_printf(Module& module) {
+  const Definitions definitions(module);
+  for (Instruction& instruction : module.instructions)
+    if (is_printf(instruction, definitions)) instruction = {spv::OpUndef, instruction.type, instruction.result, {}};
+}
+
+// Faulty debug records are dropped.
+llvm::Error verify(llvm::Module& module) {
+  std::string faults;
+  llvm::raw_string_ostream stream(faults);
+  bool has_faulty_debug_info = false;
+  if (llvm::verifyModule(module, &stream, &has_faulty_debug_info))
+    return llvm::createStringError("the module is invalid: " + printable(faults));
+  if (has_faulty_debug_info) llvm::StripDebugInfo(module);
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>> run_translator(llvm::LLVMContext& context, const Module& module) {
+  auto run = run_child({tools().translator.c_str(), "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md",
+                        "/proc/self/fd/0", "-o", "-"},
+                       write_module(module));
+  if (!run) return run.takeError();
+  if (!run->succeeded)
+    return llvm::createStringError("the SPIR-V translator cannot read the module: " + printable(run->messages));
+  return llvm::parseBitcodeFile({run->output, "<SPIR-V>"}, context);
+}
+
+}  // namespace
+
+SpirvInspection inspect(llvm::StringRef bytes, bool is_known_valid) {
+  if (!tools().are_present()) return {BuildStatus::failure, std::string(kToolsAdvice), {}};
+  auto module = read_without_hints(bytes, /*keeps_debug_info=*/false);
+  if (!module) return {BuildStatus::invalid_binary, llvm::toString(module.takeError()), {}};
+  if (!is_known_valid) {
+    hide_printf(*module);
+    auto run = run_child({tools().validator.c_str(), "-"}, write_module(*module));
+    if (!run) return {BuildStatus::failure, llvm::toString(run.takeError()), {}};
+    if (!run->succeeded) return {BuildStatus::invalid_binary, "the validator says: " + printable(run->messages), {}};
+  }
+  return {BuildStatus::success, "", constant_sizes(*module)};
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>> translate(llvm::LLVMContext& context, llvm::StringRef bytes,
+                                                        const ConstantValues& constants, const BuildOptions& options) {
+  auto words = read_without_hints(bytes, options.debug_info);
+  if (!words) return words.takeError();
+  specialise(*words, constants);
+  if (auto error = make_names_safe(*words)) return error;
+  make_detours(*words);
+
+  auto module = run_translator(context, *words);
+  if (!module) return module;
+  if (auto error = verify(**module)) return error;
+  if (auto error = complete_detours(**module)) return error;
+  if (auto error = verify(**module)) return error;
+  if (auto error = adopt_clang_conventions(**module, options)) return error;
+  normalise(**module, options);
+  if (auto error = verify(**module)) return error;
+  return module;
+}
+
+}  // namespace weft::compiler::spirv

@@ -1,0 +1,41 @@
+// Where Khronos's SPIR-V programs are. The runtime asks too, to know whether to offer SPIR-V, so there is no LLVM here.
+#pragma once
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+namespace weft::compiler::spirv {
+
+inline constexpr std::string_view kToolsAdvice = "SPIR-V needs the programs llvm-spirv-15 and spirv-val on PATH";
+
+struct Tools {
+  std::string validator;
+  std::string translator;
+
+  bool are_present() const { return !validator.empty() && !translator.empty(); }
+};
+
+// Empty if there is none. Relative folders are passed over, since the host's working folder may be anyone's.
+inline std::string find_program(std::string_view name) {
+  const char* variable = secure_getenv("PATH");
+  for (std::string_view rest = variable != nullptr ? variable : "/usr/bin"; !rest.empty();) {
+    const std::string_view folder = rest.substr(0, rest.find(':'));
+    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+    std::string path = std::string(folder).append("/").append(name);
+    if (folder.starts_with('/') && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return {};
+}
+
+// Looked for once.
+inline const Tools& tools() {
+  static const auto* const kFound =
+      new Tools{.validator = find_program("spirv-val"), .translator = find_program("llvm-spirv-15")};
+  return *kFound;
+}
+
+}  // namespace weft::compiler::spirv
