@@ -14,7 +14,8 @@ std::shared_ptr<Tuner> CodeStore::tuner_for(compiler::Variant general) {
 }
 
 Executable::Executable(std::shared_ptr<const compiler::Program> program) : program_(std::move(program)) {
-  for (size_t index = 0; index < kernels().size(); ++index) stores_.emplace_back(KernelSource{program_, index});
+  for (size_t index = 0; index < program_->kernels().size(); ++index)
+    stores_.emplace_back(KernelSource{program_, index});
 }
 
 }  // namespace weft::launch

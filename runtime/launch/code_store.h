@@ -8,6 +8,7 @@
 #include <span>
 
 #include "compiler/compiler.h"
+#include "compiler/hidden_kernels.h"
 #include "runtime/launch/code.h"
 #include "runtime/launch/tuner.h"
 
@@ -34,7 +35,7 @@ class Executable {
   explicit Executable(std::shared_ptr<const compiler::Program> program);
 
   const compiler::Program& program() const { return *program_; }
-  std::span<const compiler::KernelInfo> kernels() const { return program_->kernels(); }
+  std::span<const compiler::KernelInfo> kernels() const { return compiler::visible_kernels(*program_); }
   CodeStore& code_store(size_t index) { return stores_[index]; }
 
  private:

@@ -17,6 +17,9 @@ class KernelLaunch final : public core::Action {
   // Plans the launch and compiles its variant if need be, so that whatever can be refused is refused at the enqueue.
   KernelLaunch(const core::Device& device, CodeStore& store, Arguments arguments, const Range& range);
 
+  // Runs a launch that is in no queue, and waits for it.
+  void run_now() { perform(); }
+
  private:
   void perform() override;
   void run_with(Code& code);
