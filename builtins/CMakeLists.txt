@@ -3,6 +3,7 @@
 set(sources
     async_copies.cpp
     atomics.cpp
+    clocks.cpp
     conversions.cpp
     exponentials.cpp
     fast_math.cpp
@@ -15,6 +16,7 @@ set(sources
     math.cpp
     relations.cpp
     shuffles.cpp
+    static_guards.cpp
     sub_groups.cpp
     synchronization.cpp
     trigonometry.cpp

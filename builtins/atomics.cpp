@@ -1,4 +1,4 @@
-// The atomic functions of OpenCL C 1.x, which are relaxed, and those of C11.
+// The atomic functions of OpenCL C 1.x, which are relaxed, and those of C11, with cl_ext_float_atomics.
 //
 // A memory_order is an int with the values of __ATOMIC_*. Scopes are ignored, since all memory is coherent.
 #include "builtins/types.h"
@@ -103,8 +103,9 @@ struct Atomics {
 
 WEFT_WIDE_INTEGERS(WEFT_INSTANTIATE, Atomics);
 WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Atomics);
+template struct Atomics<half>;
 
-template <Integer T, Integer Operand = T>
+template <class T, class Operand = T>
 struct AtomicArithmetic {
   using Word = T;
 
@@ -112,15 +113,27 @@ struct AtomicArithmetic {
   WEFT_UPDATE(atomic_fetch_sub, __atomic_fetch_sub)
   WEFT_UPDATE(atomic_fetch_min, __atomic_fetch_min)
   WEFT_UPDATE(atomic_fetch_max, __atomic_fetch_max)
+};
+
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, AtomicArithmetic);
+template struct AtomicArithmetic<half>;
+
+template <Integer T, Integer Operand = T>
+struct AtomicBits {
+  using Word = T;
+
   WEFT_UPDATE(atomic_fetch_and, __atomic_fetch_and)
   WEFT_UPDATE(atomic_fetch_or, __atomic_fetch_or)
   WEFT_UPDATE(atomic_fetch_xor, __atomic_fetch_xor)
 };
 
 WEFT_WIDE_INTEGERS(WEFT_INSTANTIATE, AtomicArithmetic);
+WEFT_WIDE_INTEGERS(WEFT_INSTANTIATE, AtomicBits);
 // atomic_uintptr_t and atomic_intptr_t take operands of the other sign.
 template struct AtomicArithmetic<ulong, long>;
 template struct AtomicArithmetic<long, ulong>;
+template struct AtomicBits<ulong, long>;
+template struct AtomicBits<long, ulong>;
 
 bool atomic_flag_test_and_set_explicit(int* flag, int order) {
   return Atomics<int>::atomic_exchange_explicit(flag, 1, order) != 0;

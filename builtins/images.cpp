@@ -256,37 +256,45 @@ template struct DepthFunctions<Image2dArrayDepth>;
 template struct ImageQueries<Image2dDepth>;
 template struct ImageQueries<Image2dArrayDepth>;
 
+namespace {
+
 // Intel's block functions see rows of raw words, with `at.x` in bytes. Reads clamp to the edge; writes past it are
 // lost.
-uint intel_sub_group_block_read(Image2d* image, Int2 at) {
-  using Word [[gnu::aligned(1)]] = uint;
-  const int last = int(offset_along<0>(image, describe(image).width) - sizeof(uint));
+template <class T>
+T read_block(Image2d* image, Int2 at) {
+  using Word [[gnu::aligned(1)]] = T;
+  const int last = int(offset_along<0>(image, describe(image).width) - sizeof(T));
   if (last < 0) return 0;
-  const Place column{ulong(limit(at.x + int(sizeof(uint) * primitive::lane()), 0, last))};
+  const Place column{ulong(limit(at.x + int(sizeof(T) * primitive::lane()), 0, last))};
   return *reinterpret_cast<WEFT_GLOBAL Word*>(
       address_of(image, column + address<1>(image, at.y, abi::kAddressClampToEdge)));
 }
 
-void intel_sub_group_block_write(Image2d* image, Int2 at, uint data) {
-  using Word [[gnu::aligned(1)]] = uint;
-  const ulong x = uint(at.x + int(sizeof(uint) * primitive::lane()));
-  const Place column{x, x + sizeof(uint) <= offset_along<0>(image, describe(image).width)};
+template <class T>
+void write_block(Image2d* image, Int2 at, T data) {
+  using Word [[gnu::aligned(1)]] = T;
+  const ulong x = uint(at.x + int(sizeof(T) * primitive::lane()));
+  const Place column{x, x + sizeof(T) <= offset_along<0>(image, describe(image).width)};
   const Place place = column + address<1>(image, at.y, abi::kAddressClamp);
   if (place.inside) *reinterpret_cast<WEFT_GLOBAL Word*>(address_of(image, place)) = data;
 }
 
-#define WEFT_IMAGE_BLOCKS(N)                                                                                      \
-  Vector<uint, N> intel_sub_group_block_read##N(Image2d* image, Int2 at) {                                        \
-    Vector<uint, N> data = 0;                                                                                     \
-    _Pragma("unroll") for (int i = 0; i < (N); ++i) data[i] = intel_sub_group_block_read(image, at + Int2{0, i}); \
-    return data;                                                                                                  \
-  }                                                                                                               \
-  void intel_sub_group_block_write##N(Image2d* image, Int2 at, Vector<uint, N> data) {                            \
-    _Pragma("unroll") for (int i = 0; i < (N); ++i) intel_sub_group_block_write(image, at + Int2{0, i}, data[i]); \
+}  // namespace
+
+#define WEFT_IMAGE_BLOCK(suffix, T)                                                                     \
+  T intel_sub_group_block_read##suffix(Image2d* image, Int2 at) { return read_block<T>(image, at); } \
+  void intel_sub_group_block_write##suffix(Image2d* image, Int2 at, T data) { write_block(image, at, data); }
+
+#define WEFT_IMAGE_BLOCKS(suffix, T, N)                                                              \
+  Vector<T, N> intel_sub_group_block_read##suffix##N(Image2d* image, Int2 at) {                      \
+    Vector<T, N> data = 0;                                                                           \
+    _Pragma("unroll") for (int i = 0; i < (N); ++i) data[i] = read_block<T>(image, at + Int2{0, i}); \
+    return data;                                                                                     \
+  }                                                                                                  \
+  void intel_sub_group_block_write##suffix##N(Image2d* image, Int2 at, Vector<T, N> data) {          \
+    _Pragma("unroll") for (int i = 0; i < (N); ++i) write_block<T>(image, at + Int2{0, i}, data[i]); \
   }
 
-WEFT_IMAGE_BLOCKS(2)
-WEFT_IMAGE_BLOCKS(4)
-WEFT_IMAGE_BLOCKS(8)
+WEFT_BLOCK_FORMS(WEFT_IMAGE_BLOCK, WEFT_IMAGE_BLOCKS)
 
 }  // namespace weft::builtins

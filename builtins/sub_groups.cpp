@@ -170,6 +170,17 @@ struct SubGroupFunctions {
 WEFT_INTEGERS(WEFT_INSTANTIATE, SubGroupFunctions);
 WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, SubGroupFunctions);
 
+// Source reaches the plain functions through macros, but SPIR-V modules import these names.
+template <Integer T>
+struct NarrowSubGroupFunctions {
+  WEFT_REDUCE_AND_SCAN(intel_sub_group_, add, Add)
+  WEFT_REDUCE_AND_SCAN(intel_sub_group_, min, Minimum)
+  WEFT_REDUCE_AND_SCAN(intel_sub_group_, max, Maximum)
+  static T intel_sub_group_broadcast(T x, uint index) { return from_lane(x, index); }
+};
+
+WEFT_NARROW_INTEGERS(WEFT_INSTANTIATE, NarrowSubGroupFunctions);
+
 template <Integer T>
 struct SubGroupBits {
   WEFT_NON_UNIFORM(and, And)
@@ -191,21 +202,20 @@ WEFT_LOGICAL(and, And)
 WEFT_LOGICAL(or, Or)
 WEFT_LOGICAL(xor, Xor)
 
-uint intel_sub_group_block_read(const uint* block) { return block[lane()]; }
-void intel_sub_group_block_write(uint* block, uint data) { block[lane()] = data; }
+#define WEFT_BLOCK(suffix, T)                                                       \
+  T intel_sub_group_block_read##suffix(const T* block) { return block[lane()]; } \
+  void intel_sub_group_block_write##suffix(T* block, T data) { block[lane()] = data; }
 
-#define WEFT_BLOCKS(N)                                                                                \
-  Vector<uint, N> intel_sub_group_block_read##N(const uint* block) {                                  \
-    Vector<uint, N> data = 0;                                                                         \
+#define WEFT_BLOCKS(suffix, T, N)                                                                     \
+  Vector<T, N> intel_sub_group_block_read##suffix##N(const T* block) {                                \
+    Vector<T, N> data = 0;                                                                            \
     _Pragma("unroll") for (ulong i = 0; i < (N); ++i) data[i] = block[i * sub_group_size() + lane()]; \
     return data;                                                                                      \
   }                                                                                                   \
-  void intel_sub_group_block_write##N(uint* block, Vector<uint, N> data) {                            \
+  void intel_sub_group_block_write##suffix##N(T* block, Vector<T, N> data) {                          \
     _Pragma("unroll") for (ulong i = 0; i < (N); ++i) block[i * sub_group_size() + lane()] = data[i]; \
   }
 
-WEFT_BLOCKS(2)
-WEFT_BLOCKS(4)
-WEFT_BLOCKS(8)
+WEFT_BLOCK_FORMS(WEFT_BLOCK, WEFT_BLOCKS)
 
 }  // namespace weft::builtins

@@ -105,5 +105,15 @@ constexpr T limit(T x, T low, T high) {
   each(__VA_ARGS__ __VA_OPT__(, ) 8); \
   each(__VA_ARGS__ __VA_OPT__(, ) 16)
 
+// Intel's block functions: `one(suffix, type)`, and `several(suffix, type, count)`.
+#define WEFT_BLOCK_COUNTS(one, several, ...) \
+  one(__VA_ARGS__) several(__VA_ARGS__, 2) several(__VA_ARGS__, 4) several(__VA_ARGS__, 8) several(__VA_ARGS__, 16)
+#define WEFT_BLOCK_FORMS(...)                 \
+  WEFT_BLOCK_COUNTS(__VA_ARGS__, , uint)      \
+  WEFT_BLOCK_COUNTS(__VA_ARGS__, _uc, uchar)  \
+  WEFT_BLOCK_COUNTS(__VA_ARGS__, _us, ushort) \
+  WEFT_BLOCK_COUNTS(__VA_ARGS__, _ui, uint)   \
+  WEFT_BLOCK_COUNTS(__VA_ARGS__, _ul, ulong)
+
 #define WEFT_INSTANTIATE(Functions, ...) template struct Functions<__VA_ARGS__>
 #define WEFT_INSTANTIATE_WIDTHS(Functions, T) WEFT_WIDTHS(WEFT_INSTANTIATE, Functions, T)

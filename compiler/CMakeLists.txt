@@ -58,9 +58,11 @@ add_library(
   frontend/opaque_types.cpp
   frontend/options.cpp
   frontend/printf_calls.cpp
+  frontend/program_scope.cpp
   frontend/references.cpp
   frontend/run_clang.cpp
   frontend/source_files.cpp
+  frontend/width_hints.cpp
   jit/compiler_thread.cpp
   jit/debug_image.cpp
   jit/diagnostics.cpp

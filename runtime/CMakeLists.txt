@@ -32,6 +32,7 @@ add_library(weft_runtime STATIC
   launch/kernel_launch.cpp
   launch/plan.cpp
   launch/printf_buffer.cpp
+  launch/program_scope.cpp
   launch/tuner.cpp
   launch/workspace.cpp
   trace/commands.cpp

@@ -1,6 +1,9 @@
 #include "compiler/frontend/clang_arguments.h"
 
+#include <llvm/Support/FormatVariadic.h>
+
 #include <array>
+#include <utility>
 
 #include "abi/capabilities.h"
 #include "compiler/frontend/limits.h"
@@ -32,6 +35,8 @@ constexpr const char* kPrelude = R"(#pragma clang system_header
 
 #define __WEFT_SHUFFLES(form, name) \
   __WEFT_WIDTHS(form, name, float); __WEFT_WIDTHS(form, name, int); __WEFT_WIDTHS(form, name, uint); \
+  __WEFT_WIDTHS(form, name, char); __WEFT_WIDTHS(form, name, uchar); \
+  __WEFT_WIDTHS(form, name, short); __WEFT_WIDTHS(form, name, ushort); \
   form(name, long, ); form(name, ulong, ); form(name, double, ); \
   _Pragma("OPENCL EXTENSION cl_khr_fp16 : enable") form(name, half, )
 #define __WEFT_OF_ONE(name, T, n) T##n __WEFT_OVERLOAD name(T##n, uint)
@@ -47,20 +52,14 @@ constexpr const char* kPrelude = R"(#pragma clang system_header
 #else
 #define __WEFT_SINCE_2(...)
 #endif
-#define __WEFT_BLOCK_READ(T, name, ...) __WEFT_CALL(T __WEFT_OVERLOAD name(const __global uint*); \
-  T __WEFT_OVERLOAD name(__read_only image2d_t, int2); \
-  __WEFT_SINCE_2(T __WEFT_OVERLOAD name(__read_write image2d_t, int2)), name, __VA_ARGS__)
-#define __WEFT_BLOCK_WRITE(T, name, ...) __WEFT_CALL(void __WEFT_OVERLOAD name(__global uint*, T); \
-  void __WEFT_OVERLOAD name(__write_only image2d_t, int2, T); \
-  __WEFT_SINCE_2(void __WEFT_OVERLOAD name(__read_write image2d_t, int2, T)), name, __VA_ARGS__)
-#define intel_sub_group_block_read(...) __WEFT_BLOCK_READ(uint, intel_sub_group_block_read, __VA_ARGS__)
-#define intel_sub_group_block_read2(...) __WEFT_BLOCK_READ(uint2, intel_sub_group_block_read2, __VA_ARGS__)
-#define intel_sub_group_block_read4(...) __WEFT_BLOCK_READ(uint4, intel_sub_group_block_read4, __VA_ARGS__)
-#define intel_sub_group_block_read8(...) __WEFT_BLOCK_READ(uint8, intel_sub_group_block_read8, __VA_ARGS__)
-#define intel_sub_group_block_write(...) __WEFT_BLOCK_WRITE(uint, intel_sub_group_block_write, __VA_ARGS__)
-#define intel_sub_group_block_write2(...) __WEFT_BLOCK_WRITE(uint2, intel_sub_group_block_write2, __VA_ARGS__)
-#define intel_sub_group_block_write4(...) __WEFT_BLOCK_WRITE(uint4, intel_sub_group_block_write4, __VA_ARGS__)
-#define intel_sub_group_block_write8(...) __WEFT_BLOCK_WRITE(uint8, intel_sub_group_block_write8, __VA_ARGS__)
+#define __WEFT_BLOCK_READ(T, n, name, ...) __WEFT_CALL(T##n __WEFT_OVERLOAD name(const __global T*); \
+  T##n __WEFT_OVERLOAD name(const __local T*); T##n __WEFT_OVERLOAD name(__read_only image2d_t, int2); \
+  __WEFT_SINCE_2(T##n __WEFT_OVERLOAD name(__read_write image2d_t, int2)), name, __VA_ARGS__)
+#define __WEFT_BLOCK_WRITE(T, n, name, ...) __WEFT_CALL(void __WEFT_OVERLOAD name(__global T*, T##n); \
+  void __WEFT_OVERLOAD name(__local T*, T##n); void __WEFT_OVERLOAD name(__write_only image2d_t, int2, T##n); \
+  __WEFT_SINCE_2(void __WEFT_OVERLOAD name(__read_write image2d_t, int2, T##n)), name, __VA_ARGS__)
+
+#define intel_vec_len_hint(width) annotate("intel_vec_len_hint", (int)(width))
 )";
 
 constexpr auto kFixedArguments = std::to_array<const char*>({
@@ -101,7 +100,7 @@ void add_capabilities(const BuildOptions& options, std::vector<std::string>& arg
   for (const abi::Capability& feature : abi::kLanguageFeatures) {
     supported.append(",+").append(feature.name);
     const bool is_part_of_extension = feature.name.starts_with("__opencl_c_integer_dot_product");
-    if (options.language == "CL3.0" || is_part_of_extension)
+    if (options.language == "CL3.0" || options.language == "CLC++2021" || is_part_of_extension)
       arguments.push_back(std::string("-D").append(feature.name));
   }
   arguments.push_back(supported);
@@ -109,11 +108,37 @@ void add_capabilities(const BuildOptions& options, std::vector<std::string>& arg
     arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" + std::to_string(abi::kMaxGlobalVariableBytes));
 }
 
+// The prelude, and a macro for each of Intel's sub-group functions whose names follow a pattern.
+std::string whole_prelude() {
+  std::string text = kPrelude;
+  std::vector<std::string> names;
+  for (const char* suffix : {"", "_xor", "_up", "_down"}) names.push_back(std::string("intel_sub_group_shuffle") + suffix);
+  for (const auto& [suffix, type] : {std::pair{"", "uint"}, {"_uc", "uchar"}, {"_us", "ushort"}, {"_ui", "uint"}, {"_ul", "ulong"}}) {
+    for (const char* count : {"", "2", "4", "8", "16"}) {
+      for (const llvm::StringRef verb : {"read", "write"}) {
+        const std::string& name = names.emplace_back(("intel_sub_group_block_" + verb + suffix + count).str());
+        text += llvm::formatv("#define {0}(...) __WEFT_BLOCK_{1}({2}, {3}, {0}, __VA_ARGS__)\n", name, verb.upper(),
+                              type, count);
+      }
+    }
+  }
+  text += "#define intel_sub_group_broadcast sub_group_broadcast\n";
+  for (const char* kind : {"reduce", "scan_inclusive", "scan_exclusive"}) {
+    for (const char* operation : {"add", "min", "max"})
+      text += llvm::formatv("#define intel_sub_group_{0}_{1} sub_group_{0}_{1}\n", kind, operation);
+  }
+  // In C++ a declaration at a call would belong to the caller's namespace, so all are made here instead.
+  text += "#ifdef __cplusplus\n#undef __WEFT_CALL\n#define __WEFT_CALL(declarations, ...) declarations;\n";
+  for (const std::string& name : names) text += llvm::formatv("{0}()\n#undef {0}\n", name);
+  return text + "#endif\n";
+}
+
 }  // namespace
 
 std::span<const StandardHeader> standard_headers() {
+  static const std::string kWholePrelude = whole_prelude();
   static const std::array<StandardHeader, 2> kHeaders = {{
-      {kPreludePath, kPrelude},
+      {kPreludePath, kWholePrelude},
       {"/<weft>/opencl-c-base.h", weft_opencl_base_header},
   }};
   return kHeaders;

@@ -10,6 +10,7 @@
 #include "compiler/frontend/checks.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/printf_calls.h"
+#include "compiler/frontend/width_hints.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
 
@@ -19,6 +20,7 @@ namespace {
 using llvm::StringRef;
 
 constexpr uint64_t kMaxArgumentBytes = uint64_t{1} << 20;
+constexpr auto kHintedWidths = std::to_array<uint64_t>({0, 1, 4, 8, 16, 32, 64});
 
 uint64_t integer_at(const llvm::MDNode& node, unsigned index) {
   return llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
@@ -97,7 +99,8 @@ std::string hinted_type_name(const llvm::MDNode& hint) {
 
 std::string attribute_text(const llvm::Function& kernel) {
   std::vector<std::string> attributes;
-  for (const StringRef name : {"reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"}) {
+  for (const StringRef name :
+       {"reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size", kWidthHint.data()}) {
     const llvm::MDNode* node = kernel.getMetadata(name);
     if (!node) continue;
     std::vector<std::string> values(node->getNumOperands());
@@ -120,6 +123,10 @@ llvm::Error describe_attributes(const llvm::Function& kernel, KernelInfo& info) 
     if (!llvm::is_contained(abi::kSubGroupSizes, info.sub_group_size))
       return error_at(kernel, llvm::formatv("the sub-group size {0} is not one of {1}", info.sub_group_size,
                                             llvm::iterator_range(abi::kSubGroupSizes)));
+  }
+  if (const llvm::MDNode* hint = kernel.getMetadata(kWidthHint);
+      hint && !llvm::is_contained(kHintedWidths, integer_at(*hint, 0))) {
+    return error_at(kernel, llvm::formatv("{0} must be one of {1}", kWidthHint, llvm::iterator_range(kHintedWidths)));
   }
   return llvm::Error::success();
 }

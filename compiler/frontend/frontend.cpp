@@ -3,8 +3,10 @@
 #include "compiler/frontend/checks.h"
 #include "compiler/frontend/describe.h"
 #include "compiler/frontend/normalise.h"
+#include "compiler/frontend/program_scope.h"
 #include "compiler/frontend/references.h"
 #include "compiler/frontend/run_clang.h"
+#include "compiler/frontend/width_hints.h"
 #include "compiler/ir_contract.h"
 
 namespace weft::compiler {
@@ -12,11 +14,14 @@ namespace weft::compiler {
 Translation translate_source(llvm::LLVMContext& context, llvm::StringRef source, const BuildOptions& options,
                              std::span<const EmbeddedHeader> headers) {
   Translation translation = run_clang(context, source, options, headers);
-  if (translation.module) normalise(*translation.module, options);
+  if (!translation.module) return translation;
+  note_width_hints(*translation.module);
+  normalise(*translation.module, options);
   return translation;
 }
 
 llvm::Expected<ExecutableInfo> finish_executable(llvm::Module& module) {
+  make_program_scope_kernels(module);
   std::vector<llvm::Function*> kernels;
   for (llvm::Function& function : module)
     if (function.hasFnAttribute(kKernelAttribute)) kernels.push_back(&function);

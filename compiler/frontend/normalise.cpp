@@ -36,6 +36,10 @@ void merge_kernels_with_stubs(llvm::Module& module) {
   }
 }
 
+bool lists_constructors_or_destructors(const llvm::GlobalObject& object) {
+  return object.hasAppendingLinkage() && llvm::is_contained({"llvm.global_ctors", "llvm.global_dtors"}, object.getName());
+}
+
 // Aliases, and lists such as llvm.used, are for a system linker.
 void remove_linker_directions(llvm::Module& module) {
   for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(module.aliases())) {
@@ -43,7 +47,7 @@ void remove_linker_directions(llvm::Module& module) {
     alias.eraseFromParent();
   }
   for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals()))
-    if (variable.hasAppendingLinkage()) variable.eraseFromParent();
+    if (variable.hasAppendingLinkage() && !lists_constructors_or_destructors(variable)) variable.eraseFromParent();
   for (llvm::GlobalObject& object : module.global_objects()) {
     object.setSection("");
     object.setComdat(nullptr);
@@ -63,7 +67,7 @@ void prefix_program_symbols(llvm::Module& module) {
   // All names are freed first, since one with the prefix may be in use.
   std::vector<std::pair<llvm::GlobalObject*, std::string>> symbols;
   for (llvm::GlobalObject& object : module.global_objects()) {
-    if (is_provided_by_weft(object)) continue;
+    if (is_provided_by_weft(object) || lists_constructors_or_destructors(object)) continue;
     symbols.emplace_back(&object, llvm::GlobalValue::dropLLVMManglingEscape(object.getName()));
     object.setName("");
   }

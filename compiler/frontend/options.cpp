@@ -10,7 +10,8 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr auto kLanguages = std::to_array<StringRef>({"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"});
+constexpr auto kLanguages =
+    std::to_array<StringRef>({"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"});
 
 // These only allow the compiler something, so a link, which comes too late to use them, takes them without effect.
 constexpr auto kPermissions = std::to_array<StringRef>(

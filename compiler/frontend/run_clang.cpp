@@ -46,7 +46,9 @@ class FunctionAdjuster final : public clang::MultiplexConsumer {
   void HandleTranslationUnit(clang::ASTContext& context) override {
     for (clang::FunctionDecl* function : functions_) {
       adjust(*function);
-      if (is_whole_program_ && !function->hasAttr<clang::DeviceKernelAttr>()) make_internal(*function);
+      // C++ has linkage rules of its own, and libraries of inline functions, which are generated only if used.
+      if (is_whole_program_ && !context.getLangOpts().CPlusPlus && !function->hasAttr<clang::DeviceKernelAttr>())
+        make_internal(*function);
     }
     for (clang::FunctionDecl* function : functions_)
       MultiplexConsumer::HandleTopLevelDecl(clang::DeclGroupRef(function));
@@ -238,6 +240,9 @@ Translation run_clang(llvm::LLVMContext& context, llvm::StringRef source, const 
     return result;
   // Or `#pragma clang __debug crash` would do as it says.
   compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
+  // Under any other ABI, Clang has a program-scope variable's destructor called on a null pointer. Layouts and mangled
+  // names follow the target, and not this setting.
+  compiler.getLangOpts().CXXABI = clang::TargetCXXABI::WebAssembly;
 
   compiler.setVirtualFileSystem(make_file_system(source, headers, result.included_files));
   compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "compiler/frontend/width_hints.h"
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
 #include "compiler/passes/item_function.h"
@@ -156,6 +157,7 @@ WidthChoice choose_width(Function& item, const KernelInfo& kernel, const Variant
     return WidthChoice{width, reason, true, estimate.is_irregular};
   };
   if (variant.width != 0) return choose(variant.width, "as requested");
+  if (const unsigned hint = item.getFnAttributeAsParsedInteger(kWidthHint)) return choose(hint, "as the kernel hints");
   if (private_bytes(item) > kMaxPrivateBytes) return {1, "its private arrays are large"};
   if (estimate.wide > estimate.scalar) {
     for (const Instruction* instruction : estimate.done_by_lane) {

@@ -30,6 +30,14 @@ constexpr auto kLanguageVersions = std::to_array<abi::Capability>({
     {"OpenCL C", abi::version(3, 0, 0)},
 });
 
+// Of cl_khr_kernel_clock and cl_ext_float_atomics, which Debian's headers lack.
+constexpr cl_device_info kKernelClockQuery = 0x1076;
+constexpr cl_bitfield kAllClockScopes = 0x7;
+constexpr cl_device_info kFloatAtomicsQuery = 0x4231;
+constexpr cl_device_info kDoubleAtomicsQuery = 0x4232;
+constexpr cl_device_info kHalfAtomicsQuery = 0x4233;
+constexpr cl_bitfield kAllAtomicsInGlobalAndLocalMemory = 0x70007;
+
 constexpr uint64_t only_if(bool offered, uint64_t answer) { return offered ? answer : 0; }
 
 void answer_absent_features(const Device& device, cl_device_info name, const Answer& answer) {
@@ -170,6 +178,14 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
       return answer.text(names_of(all_extensions()));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
       return answer.list(versions_of(all_extensions()));
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:  // Of -cl-std=CLC++. The number 2021 does not fit.
+      return answer.value<cl_version>(abi::version(1, 0, 0));
+    case kKernelClockQuery:
+      return answer.value<cl_bitfield>(kAllClockScopes);
+    case kFloatAtomicsQuery:
+    case kDoubleAtomicsQuery:
+    case kHalfAtomicsQuery:
+      return answer.value<cl_bitfield>(kAllAtomicsInGlobalAndLocalMemory);
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
       return answer.flag(offers("__opencl_c_generic_address_space"));
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:

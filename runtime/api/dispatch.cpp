@@ -14,7 +14,7 @@ constexpr MissingFeature kGraphicsSharing{.name = "sharing with graphics APIs"};
 constexpr MissingFeature kPipes{.name = "pipes"};
 constexpr MissingFeature kDeviceFission{.name = "cl_ext_device_fission", .code = CL_INVALID_VALUE};
 constexpr MissingFeature kDeviceQueues{.name = "queues on the device"};
-constexpr MissingFeature kProgramDestructors{.name = "program-scope destructors"};
+constexpr MissingFeature kProgramDestructors{.name = "the program release callbacks of OpenCL 2.2"};
 
 }  // namespace
 

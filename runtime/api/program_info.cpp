@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <string>
 
+#include "compiler/hidden_kernels.h"
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
 #include "runtime/core/program.h"
@@ -41,6 +42,10 @@ std::string kernel_names(const Program& program) {
   return names;
 }
 
+bool has_kernel(const Program& program, std::string_view name) {
+  return compiler::find_kernel(program.executable()->program(), name).has_value();
+}
+
 void answer_program(const Program& program, cl_program_info name, const Answer& answer) {
   switch (name) {
     case CL_PROGRAM_REFERENCE_COUNT:
@@ -64,8 +69,9 @@ void answer_program(const Program& program, cl_program_info name, const Answer& 
     case CL_PROGRAM_KERNEL_NAMES:
       return answer.text(kernel_names(program));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
+      return answer.flag(has_kernel(program, compiler::kConstructorKernel));
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
-      return answer.flag(false);
+      return answer.flag(has_kernel(program, compiler::kDestructorKernel));
     default:
       Answer::unknown(name);
   }

@@ -43,7 +43,9 @@ Kernel::Kernel(Program& program, std::shared_ptr<launch::Executable> executable,
       index_(index),
       info_(executable_->kernels()[index]),
       slots_(info_.arguments.size()),
-      values_(info_.argument_bytes) {}
+      values_(info_.argument_bytes) {
+  executable_->construct_variables(program.devices().front());
+}
 
 std::shared_ptr<Kernel> Kernel::clone() const {
   auto copy = std::make_shared<Kernel>(*program_, executable_, index_);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "runtime/launch/program_scope.h"
+
 namespace weft::launch {
 
 std::shared_ptr<Tuner> CodeStore::tuner_for(compiler::Variant general) {
@@ -16,6 +18,11 @@ std::shared_ptr<Tuner> CodeStore::tuner_for(compiler::Variant general) {
 Executable::Executable(std::shared_ptr<const compiler::Program> program) : program_(std::move(program)) {
   for (size_t index = 0; index < program_->kernels().size(); ++index)
     stores_.emplace_back(KernelSource{program_, index});
+}
+
+void Executable::construct_variables(std::shared_ptr<const core::Device> device) {
+  const std::scoped_lock lock(scope_mutex_);
+  if (!scope_) scope_ = std::make_shared<ProgramScope>(*this, std::move(device));
 }
 
 }  // namespace weft::launch

@@ -12,6 +12,10 @@
 #include "runtime/launch/code.h"
 #include "runtime/launch/tuner.h"
 
+namespace weft::core {
+class Device;
+}  // namespace weft::core
+
 namespace weft::launch {
 
 class CodeStore {
@@ -30,6 +34,8 @@ class CodeStore {
   std::map<compiler::Variant, std::shared_ptr<Tuner>> tuners_;
 };
 
+class ProgramScope;
+
 class Executable {
  public:
   explicit Executable(std::shared_ptr<const compiler::Program> program);
@@ -37,10 +43,14 @@ class Executable {
   const compiler::Program& program() const { return *program_; }
   std::span<const compiler::KernelInfo> kernels() const { return compiler::visible_kernels(*program_); }
   CodeStore& code_store(size_t index) { return stores_[index]; }
+  // Runs the constructors of the program's variables, the first time. Their destructors run when this object ends.
+  void construct_variables(std::shared_ptr<const core::Device> device);
 
  private:
   const std::shared_ptr<const compiler::Program> program_;
   std::deque<CodeStore> stores_;
+  std::mutex scope_mutex_;
+  std::shared_ptr<ProgramScope> scope_;
 };
 
 }  // namespace weft::launch

@@ -27,3 +27,5 @@ add_executable(unsupported_cpu_test unsupported_cpu_test.cpp)
 target_link_libraries(unsupported_cpu_test PRIVATE weft_test_harness GTest::gmock GTest::gtest_main)
 weft_add_device_test_run(unsupported_cpu_test ${WEFT_QEMU} ARGS -cpu core2duo $<TARGET_FILE:unsupported_cpu_test>
                          ENVIRONMENT WEFT_LOG=errors)
+
+weft_add_device_test(language_tests SOURCES cxx_test.cpp extensions_test.cpp)
