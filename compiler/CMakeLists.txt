@@ -86,6 +86,7 @@ add_library(
   spirv/make_detours.cpp
   spirv/module.cpp
   spirv/names.cpp
+  spirv/slips.cpp
   spirv/spirv.cpp)
 target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)
 

@@ -85,6 +85,9 @@ class Detour {
         return builder_.CreateAShr(values_[0], like_result(values_[1]));
       case spv::OpBitCount:
         return like_result(builder_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, values_[0]));
+      case spv::OpAny:
+      case spv::OpAll:
+        return test_highest_bits(op == spv::OpAll);
       case spv::OpIAddCarry: {
         Value* sum = builder_.CreateAdd(values_[0], values_[1]);
         return pair(sum, builder_.CreateZExt(builder_.CreateICmpULT(sum, values_[0]), sum->getType()));
@@ -198,6 +201,15 @@ class Detour {
     if (type_->isVectorTy() && !number->getType()->isVectorTy())
       number = builder_.CreateVectorSplat(member_count(type_), number);
     return builder_.CreateZExtOrTrunc(number, type_);
+  }
+
+  Value* test_highest_bits(bool all) {
+    Value* bits = builder_.CreateIsNeg(values_[0]);
+    if (!bits->getType()->isVectorTy()) return bits;
+    Value* result = member(bits, 0);
+    for (unsigned index = 1; index < member_count(bits->getType()); ++index)
+      result = builder_.CreateBinOp(all ? llvm::Instruction::And : llvm::Instruction::Or, result, member(bits, index));
+    return result;
   }
 
   Value* multiply_extended(bool is_signed) {

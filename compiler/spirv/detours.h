@@ -20,9 +20,6 @@ namespace weft::compiler::spirv {
 // A name goes on with numbers between dots: a unique one, the opcode or built-in, and then any literal operands.
 inline constexpr llvm::StringLiteral kDetourPrefix = "weft.detour.";
 
-// Whether this is OpenCL.std's printf.
-bool is_printf(const Instruction& instruction, const Definitions& definitions);
-
 // Needs: a module without hints or specialisation constants.
 void make_detours(Module& module);
 

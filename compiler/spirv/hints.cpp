@@ -97,23 +97,12 @@ void dissolve_decoration_groups(Module& module) {
   module.instructions = std::move(kept);
 }
 
-// Parameters have this decoration too, though the validator allows it only on variables.
-void remove_constant_from_parameters(Module& module) {
-  const Definitions definitions(module);
-  for (Instruction& instruction : module.instructions) {
-    if (instruction.decorates_with(spv::DecorationConstant) && definitions[instruction[0]].op != spv::OpVariable)
-      instruction.op = spv::OpNop;
-  }
-  std::erase_if(module.instructions, is_hint);
-}
-
 }  // namespace
 
 void remove_hints(Module& module, bool keeps_debug_info) {
   std::erase_if(module.instructions, is_hint);
   remove_unneeded_instruction_sets(module, keeps_debug_info);
   dissolve_decoration_groups(module);
-  remove_constant_from_parameters(module);
   for (Instruction& instruction : module.instructions) {
     // Unoptimised modules ask that no function be inlined, which would keep work-items out of vectors.
     if (instruction.op == spv::OpFunction) instruction.operands = {instruction[0] & kFunctionControls, instruction[1]};

@@ -1,11 +1,11 @@
 #include <llvm/ADT/STLExtras.h>
-#include <spirv/unified1/OpenCL.std.h>
 
 #include <map>
 #include <tuple>
 #include <unordered_set>
 
 #include "compiler/spirv/detours.h"
+#include "compiler/spirv/slips.h"
 
 namespace weft::compiler::spirv {
 namespace {
@@ -102,6 +102,9 @@ class DetourMaker {
         return type_of(instruction[0]) != instruction.type && call(instruction, all);
       case spv::OpBitcast:
         return is_pointer(instruction.type) != is_pointer(type_of(instruction[0])) && call(instruction, all);
+      case spv::OpAny:
+      case spv::OpAll:
+        return tests_integers(instruction, definitions_) && call(instruction, 1);
       case spv::OpExtInst:
         return is_printf(instruction, definitions_) && call_printf(instruction);
       case spv::OpGroupAsyncCopy:
@@ -208,11 +211,6 @@ class DetourMaker {
 };
 
 }  // namespace
-
-bool is_printf(const Instruction& instruction, const Definitions& definitions) {
-  return instruction.op == spv::OpExtInst && instruction[1] == OpenCLLIB::Printf &&
-         definitions[instruction[0]].text(0) == "OpenCL.std";
-}
 
 void make_detours(Module& module) { DetourMaker(module).run(); }
 

@@ -15,6 +15,7 @@
 #include "compiler/spirv/detours.h"
 #include "compiler/spirv/hints.h"
 #include "compiler/spirv/names.h"
+#include "compiler/spirv/slips.h"
 #include "compiler/spirv/tools.h"
 
 namespace weft::compiler::spirv {
@@ -45,19 +46,13 @@ llvm::Error check_environment(const Module& module) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Module> read_without_hints(llvm::StringRef bytes, bool keeps_debug_info) {
+llvm::Expected<Module> read_and_tidy(llvm::StringRef bytes, bool keeps_debug_info) {
   auto module = read_module(bytes);
   if (!module) return module;
   if (auto error = check_environment(*module)) return error;
   remove_hints(*module, keeps_debug_info);
+  repair_slips(*module);
   return module;
-}
-
-// The validator refuses the formats that Clang and SYCL compilers give to printf. complete_detours checks those calls.
-void hide_printf(Module& module) {
-  const Definitions definitions(module);
-  for (Instruction& instruction : module.instructions)
-    if (is_printf(instruction, definitions)) instruction = {spv::OpUndef, instruction.type, instruction.result, {}};
 }
 
 // Faulty debug records are dropped.
@@ -85,10 +80,10 @@ llvm::Expected<std::unique_ptr<llvm::Module>> run_translator(llvm::LLVMContext& 
 
 SpirvInspection inspect(llvm::StringRef bytes, bool is_known_valid) {
   if (!tools().are_present()) return {BuildStatus::failure, std::string(kToolsAdvice), {}};
-  auto module = read_without_hints(bytes, /*keeps_debug_info=*/false);
+  auto module = read_and_tidy(bytes, /*keeps_debug_info=*/false);
   if (!module) return {BuildStatus::invalid_binary, llvm::toString(module.takeError()), {}};
   if (!is_known_valid) {
-    hide_printf(*module);
+    hide_slips(*module);
     auto run = run_child({tools().validator.c_str(), "-"}, write_module(*module));
     if (!run) return {BuildStatus::failure, llvm::toString(run.takeError()), {}};
     if (!run->succeeded) return {BuildStatus::invalid_binary, "the validator says: " + printable(run->messages), {}};
@@ -98,7 +93,7 @@ SpirvInspection inspect(llvm::StringRef bytes, bool is_known_valid) {
 
 llvm::Expected<std::unique_ptr<llvm::Module>> translate(llvm::LLVMContext& context, llvm::StringRef bytes,
                                                         const ConstantValues& constants, const BuildOptions& options) {
-  auto words = read_without_hints(bytes, options.debug_info);
+  auto words = read_and_tidy(bytes, options.debug_info);
   if (!words) return words.takeError();
   specialise(*words, constants);
   if (auto error = make_names_safe(*words)) return error;

@@ -46,7 +46,7 @@ INSTANTIATE_TEST_SUITE_P(, CompiledSpirv,
 TEST_P(CompiledSpirv, WorkItemFunctionsAndArithmetic) {
   expect_as_from_source(R"(
     const float4 x = convert_float4(vload4(i, in));
-    const int4 n = convert_int4_sat_rtp(sqrt(x) + sin(x) + fmod(x, 3.0f)) / (int4)(i % 3 + 1);
+    const int4 n = convert_int4_sat_rtp(sqrt(convert_float4(x)) + ldexp(sin(x), 2) + fmod(x, 3.0f)) / (int4)(i % 3 + 1);
     out[i] = n.x + n.w * get_group_id(0) + get_num_groups(0) * get_local_size(lid % 2) + get_work_dim() + clz(i) +
              get_global_linear_id() + any(isnan(x) | isgreater(x, (float4)99)) + mul_hi(in[i], 0xf0000000u) + weigh(i);)",
                         "constant int weights[] = {3, 1, 4, 1}; int weigh(uint n) { return weights[n % 4]; }");
