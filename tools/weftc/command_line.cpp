@@ -19,7 +19,7 @@ using core::join;
 constexpr std::string_view kHelp = R"(Usage: weftc [options] file...
 
 Compiles OpenCL C, and links the files into a program binary that clCreateProgramWithBinary
-takes on any CPU. A file may also be a binary from weftc or Weft, or - for the standard input.
+takes on any CPU. A file may also be SPIR-V, a binary from weftc or Weft, or - for the standard input.
 
 What to make:
   -o FILE               Write to FILE; - is the standard output. Default: NAME.bin

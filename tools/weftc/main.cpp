@@ -10,6 +10,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,8 @@ using compiler::ListingFormat;
 using compiler::ProgramType;
 using core::join;
 using ProgramPointer = std::shared_ptr<const compiler::Program>;
+
+constexpr std::string_view kSpirvMagic = "\x03\x02\x23\x07";
 
 // The build's log has said why.
 struct BuildFailure : std::exception {};
@@ -113,6 +116,13 @@ class Driver {
       throw BuildFailure();
     }
     const std::string options = options_for(input);
+    if (extension == ".spv" || bytes.starts_with(kSpirvMagic)) {
+      const compiler::SpirvInspection inspection = compiler_.inspect_spirv(bytes);
+      if (inspection.status == compiler::BuildStatus::success)
+        return checked(compiler_.build_spirv(type, bytes, {}, options));
+      std::cerr << input << ": error: " << inspection.log << '\n';
+      throw BuildFailure();
+    }
     return checked(type == ProgramType::executable ? compiler_.build(bytes, options)
                                                    : compiler_.compile(bytes, options, {}));
   }
