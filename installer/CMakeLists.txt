@@ -1,9 +1,6 @@
 # What `cmake --install` puts where, and the packages that CPack makes of it. docs/install.md describes both.
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME weft)
-# Whatever the umask, since every user's loader must reach these files.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
-                                                WORLD_READ WORLD_EXECUTE)
 # The same on every distribution, since nothing links with these libraries.
 set(private lib/weft)
 set(manual share/doc/weft)

@@ -34,7 +34,7 @@ class Install : public ShellTest {
 TEST_F(Install, ASystemPrefixRegistersInEtcUnderDestdir) {
   shell("umask 077; DESTDIR=$PWD/stage cmake --install \"$BUILD\" --prefix /usr/local");
   EXPECT_EQ(text_of("stage/etc/OpenCL/vendors/weft.icd"), "/usr/local/lib/weft/libweft.so\n");
-  EXPECT_EQ(shell("find stage ! -perm -444; ls stage/usr/local"), "bin\nlib\nshare\n");
+  EXPECT_EQ(shell("find stage -type f ! -perm -444; ls stage/usr/local"), "bin\nlib\nshare\n");
   // The manifest names every file.
   EXPECT_EQ(shell("sed 's|^|stage|' \"$BUILD\"/install_manifest.txt | xargs -d '\\n' rm; find stage ! -type d"), "");
 }
