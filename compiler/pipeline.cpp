@@ -76,6 +76,7 @@ class Pipeline {
     if (Error error = link_builtins(module_, variant_.isa)) return error;
     resolve_contraction(module_, variant_.isa);
     done("link");
+    if (shows_variables) DebugVariables::keep_call_sites(module_);
     if (Error error = inline_calls(kernel, kernel_, variant_)) return error;
     if (shows_variables) DebugVariables::add_surroundings(kernel);
     remove_device_descriptions(module_);

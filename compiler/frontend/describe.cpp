@@ -10,6 +10,7 @@
 #include "compiler/frontend/checks.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/printf_calls.h"
+#include "compiler/frontend/source_files.h"
 #include "compiler/frontend/width_hints.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
@@ -142,6 +143,8 @@ llvm::Expected<KernelInfo> KernelDescriber::describe(llvm::Function& kernel) {
   info.private_bytes = private_bytes(kernel);
   info.observes_group |= llvm::any_of(
       info.arguments, [](const ArgumentInfo& argument) { return argument.kind == ArgumentKind::local_pointer; });
+  // A debugger shows the work-item's place in its group.
+  info.observes_group |= kernel.hasOptNone() && describes_variables(*kernel.getParent());
   return info;
 }
 

@@ -171,6 +171,19 @@ void describe_outer_function(Function& function, const DISubprogram& kernel) {
 
 }  // namespace
 
+void DebugVariables::keep_call_sites(Module& module) {
+  for (Function& function : module) {
+    AllocaInst* unread = nullptr;
+    for (Instruction& instruction : instructions(function)) {
+      const auto* call = dyn_cast<CallInst>(&instruction);
+      if (!call || !call->getCalledFunction() || !call->getCalledFunction()->getSubprogram()) continue;
+      IRBuilder<> ir(&instruction);
+      if (!unread) unread = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(ir.getInt8Ty());
+      ir.CreateStore(ir.getInt8(0), unread);
+    }
+  }
+}
+
 void DebugVariables::add_surroundings(Function& kernel) {
   Surroundings surroundings(*kernel.getParent());
   MapVector<Function*, Value*> records;

@@ -20,6 +20,8 @@ namespace weft::compiler {
 // The steps are to be taken in this order, on a kernel of width 1.
 class DebugVariables {
  public:
+  // Gives each call an instruction of its own, which stays when it is inlined. A breakpoint then stops before the call.
+  static void keep_call_sites(llvm::Module& module);
   // Needs: inlining done, and the kernel not yet an item function.
   static void add_surroundings(llvm::Function& kernel);
   // Needs: private variables placed.
