@@ -2,7 +2,6 @@
 add_executable(weftc weftc/command_line.cpp weftc/files.cpp weftc/main.cpp)
 target_link_libraries(weftc PRIVATE weft_runtime)
 set_target_properties(weftc PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
-add_dependencies(weftc weft-compiler)
 
 if(WEFT_BUILD_TESTS)
   add_executable(weft-opt weft-opt/main.cpp weft-opt/single_passes.cpp)

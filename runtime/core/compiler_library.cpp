@@ -32,29 +32,32 @@ bool is_from_this_build(const void* symbol) {
   return false;
 }
 
-compiler::Compiler* open_compiler(int error_code) {
-  const FloatMode mode;
+std::string library_beside_this_one() {
   Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&open_compiler), &self);
-  const auto path = std::filesystem::path(self.dli_fname).replace_filename("libweft-compiler.so");
-  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void* symbol = library == nullptr ? nullptr : dlsym(library, compiler::kOpenCompilerSymbol);
-  if (symbol == nullptr) fail(error_code, "cannot load the compiler: ", dlerror());
-  require(is_from_this_build(symbol), error_code, path.native(),
-          " is from another build of Weft than libweft.so; if Weft was upgraded, restart the application");
-  const compiler::CacheSettings cache{.folder = settings().cache_folder, .max_bytes = settings().cache_bytes};
-  const compiler::DebugSettings debug{.source_folder = settings().source_folder,
-                                      .profile_folder = settings().profile_folder};
-  compiler::Compiler* opened = reinterpret_cast<compiler::OpenCompiler*>(symbol)(&cache, &debug);
-  require(opened != nullptr, error_code, "the compiler cannot start");
-  return opened;
+  dladdr(reinterpret_cast<void*>(&library_beside_this_one), &self);
+  return std::filesystem::path(self.dli_fname).replace_filename(kCompilerLibraryName);
 }
 
 }  // namespace
 
+compiler::Compiler& open_compiler(const std::string& path, const compiler::CacheSettings& cache,
+                                  const compiler::DebugSettings& debug, int error_code) {
+  const FloatMode mode;
+  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* symbol = library == nullptr ? nullptr : dlsym(library, compiler::kOpenCompilerSymbol);
+  if (symbol == nullptr) fail(error_code, "cannot load the compiler: ", dlerror());
+  require(is_from_this_build(symbol), error_code, path,
+          " is from another build of Weft; if Weft was upgraded, restart the application");
+  compiler::Compiler* opened = reinterpret_cast<compiler::OpenCompiler*>(symbol)(&cache, &debug);
+  require(opened != nullptr, error_code, "the compiler cannot start");
+  return *opened;
+}
+
 compiler::Compiler& load_compiler(int error_code) {
-  static compiler::Compiler* const kCompiler = open_compiler(error_code);
-  return *kCompiler;
+  static compiler::Compiler& compiler = open_compiler(
+      library_beside_this_one(), {.folder = settings().cache_folder, .max_bytes = settings().cache_bytes},
+      {.source_folder = settings().source_folder, .profile_folder = settings().profile_folder}, error_code);
+  return compiler;
 }
 
 }  // namespace weft::core

@@ -22,13 +22,14 @@ uint64_t private_bytes(const Code& code, const abi::Extent& local_size) {
   return code.kernel->layout.scratch_bytes(local_size) + code.kernel->layout.stack_bytes;
 }
 
-std::string describe_range(const Range& range) {
+std::string describe_range(const compiler::KernelInfo& kernel, const Range& range, const Code& code) {
   const auto text = [&](const abi::Extent& size) {
     std::string all = std::to_string(size[0]);
     for (uint32_t axis = 1; axis < range.dimensions; ++axis) all += core::join("x", size[axis]);
     return all;
   };
-  return core::join(text(range.global_size), " work-items in groups of ", text(range.local_size));
+  return core::join(text(range.global_size), " work-items in groups of ",
+                    text(local_size_for(kernel, range, code.variant)));
 }
 
 }  // namespace
@@ -60,10 +61,10 @@ void KernelLaunch::perform() {
   Code& code = private_bytes(*chosen, range_.local_size) <= core::kMaxPrivateBytesPerThread ? *chosen : *general_;
   const core::Settings& settings = core::settings();
   if (settings.log_vectorizer && !code.is_announced.exchange(true))
-    log_variant(kernel_, code, "runs a launch of " + describe_range(range_));
+    log_variant(kernel_, code, "runs a launch of " + describe_range(kernel_, range_, code));
   const trace::Span span("kernel", kernel_.name.c_str());
   if (span) {
-    span.note("range", describe_range(range_));
+    span.note("range", describe_range(kernel_, range_, code));
     span.note("variant", describe_variant(kernel_, code));
   }
   const bool is_timed = wants_time || settings.log_summary;

@@ -1,6 +1,5 @@
 // weftc, the offline compiler: a command line for the compiler library that the platform uses. See docs/weftc.md.
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +14,7 @@
 #include <vector>
 
 #include "compiler/compiler.h"
+#include "runtime/core/compiler_library.h"
 #include "runtime/core/error.h"
 #include "runtime/core/host.h"
 #include "runtime/launch/plan.h"
@@ -35,16 +35,6 @@ constexpr std::string_view kSpirvMagic = "\x03\x02\x23\x07";
 // The build's log has said why.
 struct BuildFailure : std::exception {};
 
-// The executable's run path leads to the library.
-compiler::Compiler& open_compiler() {
-  void* library = dlopen("libweft-compiler.so", RTLD_LAZY | RTLD_LOCAL);
-  void* symbol = library == nullptr ? nullptr : dlsym(library, compiler::kOpenCompilerSymbol);
-  if (symbol == nullptr) throw std::runtime_error(join("cannot load the compiler: ", dlerror()));
-  const compiler::CacheSettings no_cache;
-  const compiler::DebugSettings no_folders;
-  return *reinterpret_cast<compiler::OpenCompiler*>(symbol)(&no_cache, &no_folders);
-}
-
 // One word of a string of build options, whatever it holds.
 std::string option_word(std::string_view text) {
   std::string word = " \"";
@@ -58,7 +48,10 @@ std::string bytes_of(const compiler::Program& program) {
 
 class Driver {
  public:
-  explicit Driver(const Request& request) : request_(request), compiler_(open_compiler()) {}
+  // The executable's run path leads to the library.
+  explicit Driver(const Request& request)
+      : request_(request),
+        compiler_(core::open_compiler(core::kCompilerLibraryName, {}, {}, CL_COMPILER_NOT_AVAILABLE)) {}
 
   // Nothing is written until everything has compiled.
   void run() {
@@ -84,8 +77,10 @@ class Driver {
 
  private:
   static ProgramPointer checked(const compiler::BuildResult& result) {
-    if (result.status == compiler::BuildStatus::invalid_options)
-      throw UsageError(result.log.substr(result.log.find(' ') + 1, result.log.find('\n') - result.log.find(' ') - 1));
+    if (result.status == compiler::BuildStatus::invalid_options) {
+      const std::string line = result.log.substr(0, result.log.find('\n'));
+      throw UsageError(line.substr(std::string_view("error: ").size()));
+    }
     std::cerr << result.log;
     if (!result.program) throw BuildFailure();
     return result.program;
