@@ -83,6 +83,7 @@ add_library(
   spirv/constants.cpp
   spirv/conventions.cpp
   spirv/hints.cpp
+  spirv/layout.cpp
   spirv/make_detours.cpp
   spirv/module.cpp
   spirv/names.cpp

@@ -14,6 +14,7 @@
 #include "compiler/spirv/conventions.h"
 #include "compiler/spirv/detours.h"
 #include "compiler/spirv/hints.h"
+#include "compiler/spirv/layout.h"
 #include "compiler/spirv/names.h"
 #include "compiler/spirv/slips.h"
 #include "compiler/spirv/tools.h"
@@ -84,6 +85,8 @@ SpirvInspection inspect(llvm::StringRef bytes, bool is_known_valid) {
   if (!module) return {BuildStatus::invalid_binary, llvm::toString(module.takeError()), {}};
   if (!is_known_valid) {
     hide_slips(*module);
+    sort_blocks(*module);
+    complete_interfaces(*module);
     auto run = run_child({tools().validator.c_str(), "-"}, write_module(*module));
     if (!run) return {BuildStatus::failure, llvm::toString(run.takeError()), {}};
     if (!run->succeeded) return {BuildStatus::invalid_binary, "the validator says: " + printable(run->messages), {}};

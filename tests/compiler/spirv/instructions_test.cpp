@@ -141,6 +141,16 @@ TEST_F(SpirvInstructions, TheClockGoesForward) {
               ElementsAre(1));
 }
 
+TEST_F(SpirvInstructions, BlocksMayComeInAnyOrderAndVariablesNeedNoListing) {
+  EXPECT_THAT(results({.declarations = "%base = OpVariable %global_uint CrossWorkgroup %c4",
+                       .body = R"(OpSwitch %wide_i %first 9 %end
+                         %second = OpLabel  OpStore %out0 %loaded  OpBranch %end
+                         %first = OpLabel  %loaded = OpLoad %uint %base  OpBranch %second
+                         %end = OpLabel)"},
+                      1),
+              ElementsAre(4));
+}
+
 TEST_F(SpirvInstructions, HintsThatTheToolsDoNotKnowAreIgnored) {
   EXPECT_THAT(results({.capabilities = R"(OpCapability !6441 OpExtension "SPV_INTEL_cache_controls"
                          OpExtension "SPV_KHR_non_semantic_info"  %notes = OpExtInstImport "NonSemantic.Notes")",
