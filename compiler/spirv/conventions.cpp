@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/references.h"
@@ -12,6 +13,7 @@
 namespace weft::compiler::spirv {
 namespace {
 
+using namespace llvm::PatternMatch;
 using llvm::Instruction;
 using llvm::StringRef;
 using llvm::Value;
@@ -149,6 +151,27 @@ void contract(Instruction& sum) {
   }
 }
 
+// LLVM's optimiser may have made `int i` a 64-bit counter whose upper half is shifted out at each use. Later passes see
+// the step of only the narrow form.
+void narrow_counter(llvm::PHINode& wide) {
+  const auto ignores_upper_half = [&](const llvm::User* user) {
+    return match(user, m_Shl(m_Specific(&wide), m_SpecificInt(32)));
+  };
+  if (!wide.getType()->isIntegerTy(64) || !llvm::all_of(wide.users(), ignores_upper_half)) return;
+  llvm::IRBuilder<> builder(&wide);
+  llvm::PHINode* narrow = builder.CreatePHI(builder.getInt32Ty(), wide.getNumIncomingValues());
+  for (llvm::BasicBlock* from : wide.blocks()) {
+    builder.SetInsertPoint(from->getTerminator());
+    const int earlier = narrow->getBasicBlockIndex(from);
+    narrow->addIncoming(earlier >= 0 ? narrow->getIncomingValue(earlier)
+                                     : builder.CreateTrunc(wide.getIncomingValueForBlock(from), narrow->getType()),
+                        from);
+  }
+  builder.SetInsertPoint(wide.getParent()->getFirstInsertionPt());
+  wide.replaceAllUsesWith(builder.CreateSExt(narrow, wide.getType()));
+  wide.eraseFromParent();
+}
+
 llvm::FastMathFlags permitted_flags(const BuildOptions& options) {
   llvm::FastMathFlags flags;
   const bool is_unsafe = options.relaxed_math || has_option(options, "-cl-unsafe-math-optimizations");
@@ -168,6 +191,8 @@ void adopt_instructions(llvm::Function& function, llvm::FastMathFlags flags, boo
     if (opcode == Instruction::Alloca && llvm::isa<llvm::Constant>(instruction.getOperand(0)) &&
         !instruction.getParent()->isEntryBlock()) {
       instruction.moveBefore(function.getEntryBlock().begin());
+    } else if (auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) {
+      narrow_counter(*phi);
     } else if (opcode == Instruction::FRem) {
       replace_remainder(instruction);
     } else if (may_contract && (opcode == Instruction::FAdd || opcode == Instruction::FSub)) {
