@@ -19,6 +19,7 @@ constexpr auto kMeaningfulDecorations = std::to_array<Word>(
 constexpr auto kHintCapabilities = std::to_array<Word>({
     5886,  // UnstructuredLoopControlsINTEL
     5888,  // FPGALoopControlsINTEL
+    5910,  // MemoryAccessAliasingINTEL
     5939,  // RuntimeAlignedAttributeINTEL
     6094,  // OptNoneEXT
     6146,  // GlobalVariableDecorationsINTEL
@@ -45,6 +46,9 @@ bool is_hint(const Instruction& instruction) {
     case spv::OpDecorateString:
     case spv::OpMemberDecorateString:
     case spv::OpLoopControlINTEL:
+    case spv::OpAliasDomainDeclINTEL:
+    case spv::OpAliasScopeDeclINTEL:
+    case spv::OpAliasScopeListDeclINTEL:
       return true;
     case spv::OpDecorate:
       return !llvm::is_contained(kMeaningfulDecorations, instruction[1]);
@@ -97,6 +101,16 @@ void dissolve_decoration_groups(Module& module) {
   module.instructions = std::move(kept);
 }
 
+// Each bit of the mask of memory operands that is set has its own operand, in the order of the bits.
+void remove_alias_scopes(Instruction& access, size_t mask_index) {
+  const size_t place = mask_index + ((access[mask_index] & spv::MemoryAccessAlignedMask) != 0 ? 2 : 1);
+  for (const Word bit : {spv::MemoryAccessAliasScopeINTELMaskMask, spv::MemoryAccessNoAliasINTELMaskMask}) {
+    if ((access[mask_index] & bit) == 0 || place >= access.operands.size()) continue;
+    access.operands[mask_index] &= ~bit;
+    access.operands.erase(access.operands.begin() + place);
+  }
+}
+
 }  // namespace
 
 void remove_hints(Module& module, bool keeps_debug_info) {
@@ -106,6 +120,9 @@ void remove_hints(Module& module, bool keeps_debug_info) {
   for (Instruction& instruction : module.instructions) {
     // Unoptimised modules ask that no function be inlined, which would keep work-items out of vectors.
     if (instruction.op == spv::OpFunction) instruction.operands = {instruction[0] & kFunctionControls, instruction[1]};
+    if (instruction.op == spv::OpLoad) remove_alias_scopes(instruction, 1);
+    if (instruction.op == spv::OpStore || instruction.op == spv::OpCopyMemory) remove_alias_scopes(instruction, 2);
+    if (instruction.op == spv::OpCopyMemorySized) remove_alias_scopes(instruction, 3);
     if (instruction.op == spv::OpLoopMerge)
       instruction.operands = {instruction[0], instruction[1], instruction[2] & kLoopControls};
   }

@@ -32,3 +32,6 @@ kernel void long_to_compile(global float* a) {
   for (int i = 0; i < 300; ++i) x = x * x + i;
   a[get_global_id(0)] = x;
 }
+
+// CHECK: gives_a_hint: width 4 (as the kernel hints)
+__attribute__((intel_vec_len_hint(4))) kernel void gives_a_hint(global float* a) { a[get_global_id(0)] *= 2; }

@@ -52,6 +52,12 @@ TEST_P(CompiledSpirv, WorkItemFunctionsAndArithmetic) {
                         "constant int weights[] = {3, 1, 4, 1}; int weigh(uint n) { return weights[n % 4]; }");
 }
 
+TEST_P(CompiledSpirv, LoopsThatAnOptimiserHasReshaped) {
+  expect_as_from_source(R"(
+    for (int j = get_global_id(0); j < (int)in[700]; j += get_global_size(0))
+      for (int m = 0; m < j % 5; ++m) out[i] += in[j + m];)");
+}
+
 TEST_P(CompiledSpirv, LocalMemoryBarriersAndAsyncCopies) {
   expect_as_from_source(R"(
     local uint tile[32];

@@ -152,11 +152,15 @@ TEST_F(SpirvInstructions, BlocksMayComeInAnyOrderAndVariablesNeedNoListing) {
 }
 
 TEST_F(SpirvInstructions, HintsThatTheToolsDoNotKnowAreIgnored) {
-  EXPECT_THAT(results({.capabilities = R"(OpCapability !6441 OpExtension "SPV_INTEL_cache_controls"
+  EXPECT_THAT(results({.capabilities = R"(OpCapability !6441 OpCapability MemoryAccessAliasingINTEL
+                         OpExtension "SPV_INTEL_cache_controls"
                          OpExtension "SPV_KHR_non_semantic_info"  %notes = OpExtInstImport "NonSemantic.Notes")",
                        .modes = R"(%file = OpString "k.cl"  OpSource OpenCL_C 300000 %file "kernel void k")",
                        .decorations = R"(OpDecorate %out0 !6442 0 1  OpDecorateString %out UserSemantic "out")",
-                       .body = "OpLine %file 1 1  %note = OpExtInst %void %notes 1 %c1  OpNop  OpStore %out0 %c7"},
+                       .declarations = R"(%domain = OpAliasDomainDeclINTEL  %scope = OpAliasScopeDeclINTEL %domain
+                         %scopes = OpAliasScopeListDeclINTEL %scope)",
+                       .body = R"(OpLine %file 1 1  %note = OpExtInst %void %notes 1 %c1  OpNop
+                         OpStore %out0 %c7 Aligned|NoAliasINTELMask 4 %scopes)"},
                       1),
               ElementsAre(7));
 }
