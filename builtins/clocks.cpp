@@ -3,7 +3,7 @@
 
 namespace weft::builtins {
 
-#define WEFT_CLOCK(scope)                                                \
+#define WEFT_CLOCK(scope)                                             \
   ulong clock_read_##scope() { return __builtin_readcyclecounter(); } \
   Vector<uint, 2> clock_read_hilo_##scope() { return as<Vector<uint, 2>>(clock_read_##scope()); }
 

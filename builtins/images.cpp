@@ -281,7 +281,7 @@ void write_block(Image2d* image, Int2 at, T data) {
 
 }  // namespace
 
-#define WEFT_IMAGE_BLOCK(suffix, T)                                                                     \
+#define WEFT_IMAGE_BLOCK(suffix, T)                                                                  \
   T intel_sub_group_block_read##suffix(Image2d* image, Int2 at) { return read_block<T>(image, at); } \
   void intel_sub_group_block_write##suffix(Image2d* image, Int2 at, T data) { write_block(image, at, data); }
 

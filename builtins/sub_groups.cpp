@@ -202,7 +202,7 @@ WEFT_LOGICAL(and, And)
 WEFT_LOGICAL(or, Or)
 WEFT_LOGICAL(xor, Xor)
 
-#define WEFT_BLOCK(suffix, T)                                                       \
+#define WEFT_BLOCK(suffix, T)                                                    \
   T intel_sub_group_block_read##suffix(const T* block) { return block[lane()]; } \
   void intel_sub_group_block_write##suffix(T* block, T data) { block[lane()] = data; }
 

@@ -112,8 +112,10 @@ void add_capabilities(const BuildOptions& options, std::vector<std::string>& arg
 std::string whole_prelude() {
   std::string text = kPrelude;
   std::vector<std::string> names;
-  for (const char* suffix : {"", "_xor", "_up", "_down"}) names.push_back(std::string("intel_sub_group_shuffle") + suffix);
-  for (const auto& [suffix, type] : {std::pair{"", "uint"}, {"_uc", "uchar"}, {"_us", "ushort"}, {"_ui", "uint"}, {"_ul", "ulong"}}) {
+  for (const char* suffix : {"", "_xor", "_up", "_down"})
+    names.push_back(std::string("intel_sub_group_shuffle") + suffix);
+  for (const auto& [suffix, type] :
+       {std::pair{"", "uint"}, {"_uc", "uchar"}, {"_us", "ushort"}, {"_ui", "uint"}, {"_ul", "ulong"}}) {
     for (const char* count : {"", "2", "4", "8", "16"}) {
       for (const llvm::StringRef verb : {"read", "write"}) {
         const std::string& name = names.emplace_back(("intel_sub_group_block_" + verb + suffix + count).str());

@@ -37,7 +37,8 @@ void merge_kernels_with_stubs(llvm::Module& module) {
 }
 
 bool lists_constructors_or_destructors(const llvm::GlobalObject& object) {
-  return object.hasAppendingLinkage() && llvm::is_contained({"llvm.global_ctors", "llvm.global_dtors"}, object.getName());
+  return object.hasAppendingLinkage() &&
+         llvm::is_contained({"llvm.global_ctors", "llvm.global_dtors"}, object.getName());
 }
 
 // Aliases, and lists such as llvm.used, are for a system linker.

@@ -31,7 +31,8 @@ Functions take_list(llvm::Module& module, llvm::StringRef name) {
 // None of these functions reads its parameters, if it has any.
 void call(llvm::IRBuilder<>& builder, llvm::Function* function) {
   llvm::SmallVector<llvm::Value*> arguments;
-  for (llvm::Type* type : function->getFunctionType()->params()) arguments.push_back(llvm::Constant::getNullValue(type));
+  for (llvm::Type* type : function->getFunctionType()->params())
+    arguments.push_back(llvm::Constant::getNullValue(type));
   builder.CreateCall(function, arguments);
 }
 
@@ -75,7 +76,8 @@ void destroy_registered(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::CallIns
   builder.CreateCondBr(builder.CreateIsNull(top), done, pop);
   builder.SetInsertPoint(pop);
   builder.CreateStore(builder.CreateSub(top, builder.getInt32(1)), stack);
-  llvm::SwitchInst* choice = builder.CreateSwitch(builder.CreateLoad(number, builder.CreateGEP(number, stack, top)), done);
+  llvm::SwitchInst* choice =
+      builder.CreateSwitch(builder.CreateLoad(number, builder.CreateGEP(number, stack, top)), done);
 
   for (const auto [index, registration] : llvm::enumerate(registrations)) {
     builder.SetInsertPoint(new_block());

@@ -105,7 +105,8 @@ ConstantSizes constant_sizes(const Module& module) {
   const Definitions definitions(module);
   ConstantSizes sizes;
   for (const Instruction& instruction : module.instructions)
-    if (gives_id(instruction)) sizes[instruction[2]] = llvm::divideCeil(bits_of(definitions.type_of(instruction[0])), 8);
+    if (gives_id(instruction))
+      sizes[instruction[2]] = llvm::divideCeil(bits_of(definitions.type_of(instruction[0])), 8);
   return sizes;
 }
 

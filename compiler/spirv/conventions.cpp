@@ -18,7 +18,9 @@ using llvm::Instruction;
 using llvm::StringRef;
 using llvm::Value;
 
-bool has_option(const BuildOptions& options, StringRef name) { return llvm::is_contained(options.clang_arguments, name); }
+bool has_option(const BuildOptions& options, StringRef name) {
+  return llvm::is_contained(options.clang_arguments, name);
+}
 
 StringRef property(const llvm::Argument& argument, StringRef name) {
   const llvm::MDNode& node = *argument.getParent()->getMetadata(name);
@@ -61,7 +63,8 @@ void make_opaque_arguments_plain(llvm::Function& old) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(user);
     if (!call || call->getCalledFunction() != &old) continue;
     builder.SetInsertPoint(call);
-    for (auto [operand, wanted] : llvm::zip(call->args(), types)) operand = builder.CreateAddrSpaceCast(operand, wanted);
+    for (auto [operand, wanted] : llvm::zip(call->args(), types))
+      operand = builder.CreateAddrSpaceCast(operand, wanted);
     call->mutateFunctionType(type);
   }
   old.replaceAllUsesWith(kernel);
@@ -86,19 +89,16 @@ llvm::Error adopt_kernel(llvm::Function& kernel, const BuildOptions& options) {
 }
 
 llvm::Error adopt_kernels(llvm::Module& module, const BuildOptions& options) {
-  // The list of constructors names the entry points that are initialisers.
-  References references;
-  GlobalSet initialisers;
-  if (llvm::GlobalVariable* list = module.getGlobalVariable("llvm.global_ctors"))
-    initialisers.insert_range(references.direct(*list));
-
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     // A kernel from Clang is whole without this function, and has the description of the arguments.
     if (function.getName().starts_with(kKernelBodyPrefix)) function.setName("." + function.getName().str());
-    if (initialisers.contains(&function)) {
+    if (function.isDeclaration() || !function.getMetadata("kernel_arg_base_type")) continue;
+    // Initialisers and enqueued blocks are entry points too, but not the application's.
+    function.removeDeadConstantUsers();
+    if (function.hasAddressTaken()) {
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    } else if (!function.isDeclaration() && function.getMetadata("kernel_arg_base_type")) {
-      if (auto error = adopt_kernel(function, options)) return error;
+    } else if (auto error = adopt_kernel(function, options)) {
+      return error;
     }
   }
   return llvm::Error::success();

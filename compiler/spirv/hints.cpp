@@ -9,11 +9,11 @@ namespace weft::compiler::spirv {
 namespace {
 
 // NoSignedWrap and NoUnsignedWrap are hints too, but they let the vectorizer see strides.
-constexpr auto kMeaningfulDecorations = std::to_array<Word>(
-    {spv::DecorationSpecId, spv::DecorationCPacked, spv::DecorationBuiltIn, spv::DecorationVolatile,
-     spv::DecorationConstant, spv::DecorationSaturatedConversion, spv::DecorationFuncParamAttr,
-     spv::DecorationFPRoundingMode, spv::DecorationFPFastMathMode, spv::DecorationLinkageAttributes,
-     spv::DecorationAlignment, spv::DecorationNoSignedWrap, spv::DecorationNoUnsignedWrap});
+constexpr auto kMeaningfulDecorations =
+    std::to_array<Word>({spv::DecorationSpecId, spv::DecorationCPacked, spv::DecorationBuiltIn, spv::DecorationVolatile,
+                         spv::DecorationConstant, spv::DecorationSaturatedConversion, spv::DecorationFuncParamAttr,
+                         spv::DecorationFPRoundingMode, spv::DecorationFPFastMathMode, spv::DecorationLinkageAttributes,
+                         spv::DecorationAlignment, spv::DecorationNoSignedWrap, spv::DecorationNoUnsignedWrap});
 
 // By number, since Debian's header lacks most of them.
 constexpr auto kHintCapabilities = std::to_array<Word>({

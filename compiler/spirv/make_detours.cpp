@@ -35,8 +35,7 @@ class DetourMaker {
       case spv::OpExtension:
         return true;
       case spv::OpCapability:
-        return instruction[0] == spv::CapabilityShaderClockKHR ||
-               instruction[0] == spv::CapabilityAtomicFloat16AddEXT;
+        return instruction[0] == spv::CapabilityShaderClockKHR || instruction[0] == spv::CapabilityAtomicFloat16AddEXT;
       case spv::OpExecutionModeId:
         emit({spv::OpExecutionMode, 0, 0, with_literals(instruction, literal_mode(instruction[1]))});
         return true;
@@ -176,7 +175,8 @@ class DetourMaker {
     globals_.push_back({spv::OpFunctionEnd, 0, 0, {}});
 
     arguments.insert(arguments.begin(), function);
-    emit({spv::OpFunctionCall, result_type, instruction.result != 0 ? instruction.result : module_.new_id(), arguments});
+    emit(
+        {spv::OpFunctionCall, result_type, instruction.result != 0 ? instruction.result : module_.new_id(), arguments});
     return true;
   }
 

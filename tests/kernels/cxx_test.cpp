@@ -76,8 +76,8 @@ TEST_F(Cxx, VariablesAreConstructedOnceBeforeAnyKernelAndDestroyedInReverse) {
 }
 
 TEST_F(Cxx, AStaticVariableIsConstructedByOneWorkItem) {
-  Program built = build(noisy_ + "kernel void k(global int* out) { static Noisy once(7); out[get_global_id(0)] = once.n; }",
-                        kOptions);
+  Program built = build(
+      noisy_ + "kernel void k(global int* out) { static Noisy once(7); out[get_global_id(0)] = once.n; }", kOptions);
   ::testing::internal::CaptureStdout();
   EXPECT_THAT(run_k(built, 10000), Each(7));
   built.reset();
@@ -86,10 +86,12 @@ TEST_F(Cxx, AStaticVariableIsConstructedByOneWorkItem) {
 
 TEST_F(Cxx, ConstructorsOfAllLinkedObjectsRunAgainForALoadedBinary) {
   const std::string shared = "struct Adder { Adder(global int& sum, int n) { sum += n; } };";
-  const Program first = program(shared + "global int sum; Adder a(sum, 1); kernel void k(global int* out) { *out = sum++; }");
+  const Program first =
+      program(shared + "global int sum; Adder a(sum, 1); kernel void k(global int* out) { *out = sum++; }");
   const Program second = program(shared + "extern global int sum; Adder b(sum, 20);");
   const std::array<cl_program, 2> objects = {first, second};
-  for (cl_program object : objects) check(clCompileProgram(object, 0, nullptr, kOptions, 0, nullptr, nullptr, nullptr, nullptr));
+  for (cl_program object : objects)
+    check(clCompileProgram(object, 0, nullptr, kOptions, 0, nullptr, nullptr, nullptr, nullptr));
   const auto linked = create<Program>(clLinkProgram, context(), 0, nullptr, "", 2, objects.data(), nullptr, nullptr);
   EXPECT_FALSE(has(linked, CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT));
   EXPECT_THAT(run_k(linked), ElementsAre(21));

@@ -34,7 +34,8 @@ TEST_F(Extensions, FloatAtomicsGiveWhatSomeOrderOfWorkItemsWould) {
 }
 
 TEST_F(Extensions, HalfAtomicsWorkInLocalMemory) {
-  expect_each(R"(
+  expect_each(
+      R"(
     local atomic_half sum, most;
     if (lid == 0) atomic_store(&sum, 1.0h), atomic_exchange(&most, -1.0h);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -42,8 +43,8 @@ TEST_F(Extensions, HalfAtomicsWorkInLocalMemory) {
     atomic_fetch_max(&most, (half)lid);
     barrier(CLK_LOCAL_MEM_FENCE);
     out[i] = (int)atomic_load(&sum) + 1000 * (int)atomic_load(&most);)",
-              [](Item item) { return 1 + 2 * item.size + 1000 * (item.size - 1); },
-              "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", "-cl-std=CL2.0");
+      [](Item item) { return 1 + 2 * item.size + 1000 * (item.size - 1); },
+      "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", "-cl-std=CL2.0");
 }
 
 TEST_F(Extensions, ExpectationsAndAssumptionsChangeNoResult) {
@@ -53,16 +54,18 @@ TEST_F(Extensions, ExpectationsAndAssumptionsChangeNoResult) {
 
 TEST_F(Extensions, TheClockGoesForwardInEveryScope) {
   EXPECT_EQ(info<cl_bitfield>(clGetDeviceInfo, device(), 0x1076), 7);
-  expect_each(R"(
+  expect_each(
+      R"(
     const ulong first = clock_read_device(), second = clock_read_work_group();
     const uint2 third = clock_read_hilo_sub_group();
     out[i] = first <= second && first < upsample(third.y, third.x);)",
-              [](Item) { return 1; }, "", "-cl-std=CL3.0");
+      [](Item) { return 1; }, "", "-cl-std=CL3.0");
 }
 
 TEST_F(Extensions, AVectorLengthHintIsReportedOrRefused) {
   const auto hinted = [](const std::string& width) {
-    return "__attribute__((intel_vec_len_hint(" + width + "))) kernel void k(global int* out) { out[get_global_id(0)] = 1; }";
+    return "__attribute__((intel_vec_len_hint(" + width +
+           "))) kernel void k(global int* out) { out[get_global_id(0)] = 1; }";
   };
   for (const std::string width : {"0", "1", "4", "64"}) {
     const Kernel made = kernel(hinted(width), "-Werror");

@@ -5,6 +5,7 @@ foreach(
   accesses.cl
   alias_scopes.cl
   alignment.cl
+  atomics.cl
   barrier_regions.cl
   contraction.ll
   entry.cl

@@ -97,7 +97,9 @@ TEST_P(CompiledSpirv, ArgumentsOfEveryKindAreDescribedAndPassed) {
       write_imageui(target, (int2)(1, 0), (uint4)(0xf0000000));
     })"),
                              "k");
-  const auto qualifier = [&](cl_uint index, cl_kernel_arg_info name) { return info<cl_uint>(clGetKernelArgInfo, made, index, name); };
+  const auto qualifier = [&](cl_uint index, cl_kernel_arg_info name) {
+    return info<cl_uint>(clGetKernelArgInfo, made, index, name);
+  };
   EXPECT_EQ(qualifier(4, CL_KERNEL_ARG_ADDRESS_QUALIFIER), CL_KERNEL_ARG_ADDRESS_LOCAL);
   EXPECT_EQ(qualifier(7, CL_KERNEL_ARG_ACCESS_QUALIFIER), CL_KERNEL_ARG_ACCESS_WRITE_ONLY);
 
@@ -120,8 +122,8 @@ TEST_P(CompiledSpirv, ArgumentsOfEveryKindAreDescribedAndPassed) {
       image({130, 250}), create<Sampler>(clCreateSamplerWithProperties, context(), normalised.data()), target);
   EXPECT_THAT(read<cl_uint>(out), ElementsAre(4321, 250, 132));
   std::array<cl_uchar, 2> written{};
-  check(clEnqueueReadImage(queue(), target, CL_TRUE, std::array<size_t, 3>{}.data(), std::array<size_t, 3>{2, 1, 1}.data(),
-                           0, 0, written.data(), 0, nullptr, nullptr));
+  check(clEnqueueReadImage(queue(), target, CL_TRUE, std::array<size_t, 3>{}.data(),
+                           std::array<size_t, 3>{2, 1, 1}.data(), 0, 0, written.data(), 0, nullptr, nullptr));
   EXPECT_THAT(written, ElementsAre(200, 255));
 }
 

@@ -124,7 +124,8 @@ TEST_F(SpirvGuest, TheCacheSparesBothProgramsInASecondProcess) {
 TEST(ChildProcess, IsHeldToItsLimitsOfTimeMemoryAndOutput) {
   EXPECT_THAT(llvm::toString(run_child({"/bin/sleep", "100"}, "", {.seconds = 1}).takeError()),
               HasSubstr("more than 1 seconds"));
-  EXPECT_EQ(llvm::cantFail(run_child({"/bin/sh", "-c", "ulimit -v"}, "", {.memory_bytes = 100 << 20})).output, "102400\n");
+  EXPECT_EQ(llvm::cantFail(run_child({"/bin/sh", "-c", "ulimit -v"}, "", {.memory_bytes = 100 << 20})).output,
+            "102400\n");
   EXPECT_FALSE(llvm::cantFail(run_child({"/bin/cat"}, "too long", {.output_bytes = 4})).succeeded);
 }
 

@@ -45,8 +45,7 @@ TEST_F(SpirvInstructions, PointersAreComparedSubtractedCastAndCopiedThrough) {
 }
 
 TEST_F(SpirvInstructions, EachWorkItemHasItsOwnInitialisedVariable) {
-  EXPECT_THAT(results({.variables = "%sum = OpVariable %private_uint Function %c3",
-                       .body = R"(
+  EXPECT_THAT(results({.variables = "%sum = OpVariable %private_uint Function %c3", .body = R"(
                          %old = OpLoad %uint %sum  %new = OpIAdd %uint %old %i  OpStore %sum %new
                          %own = OpInBoundsPtrAccessChain %global_uint %out %i  OpCopyMemory %own %sum)"},
                       4, 4),
@@ -100,8 +99,7 @@ TEST_F(SpirvInstructions, DotProductsHeedSignsAndSaturate) {
 }
 
 TEST_F(SpirvInstructions, RemaindersOfFloatsTakeTheSignOfEitherOperand) {
-  EXPECT_THAT(results({.declarations = "%three = OpConstant %float 3",
-                       .body = R"(
+  EXPECT_THAT(results({.declarations = "%three = OpConstant %float 3", .body = R"(
                          %n = OpISub %uint %i %c7  %x = OpConvertSToF %float %n
                          %r = OpFRem %float %x %three  %a = OpConvertFToS %uint %r  OpStore %out0 %a
                          %m = OpFMod %float %x %three  %b = OpConvertFToS %uint %m  OpStore %out1 %b)"},
@@ -121,19 +119,18 @@ TEST_F(SpirvInstructions, ContractionOffKeepsAProductsRounding) {
 }
 
 TEST_F(SpirvInstructions, ExpectationsAndAssumptionsChangeNoResult) {
-  EXPECT_THAT(results({.capabilities = R"(OpCapability ExpectAssumeKHR OpExtension "SPV_KHR_expect_assume")",
-                       .body = R"(
+  EXPECT_THAT(
+      results({.capabilities = R"(OpCapability ExpectAssumeKHR OpExtension "SPV_KHR_expect_assume")", .body = R"(
                          %low = OpULessThan %bool %i %c2  OpBranchConditional %low %then %end
                          %then = OpLabel  OpAssumeTrueKHR %low  OpBranch %end  %end = OpLabel
                          %x = OpExpectKHR %uint %i %c1
                          %own = OpInBoundsPtrAccessChain %global_uint %out %i  OpStore %own %x)"},
-                      4, 4),
-              ElementsAre(0, 1, 2, 3));
+              4, 4),
+      ElementsAre(0, 1, 2, 3));
 }
 
 TEST_F(SpirvInstructions, TheClockGoesForward) {
-  EXPECT_THAT(results({.capabilities = R"(OpCapability ShaderClockKHR OpExtension "SPV_KHR_shader_clock")",
-                       .body = R"(
+  EXPECT_THAT(results({.capabilities = R"(OpCapability ShaderClockKHR OpExtension "SPV_KHR_shader_clock")", .body = R"(
                          %early = OpReadClockKHR %ulong %c1  %halves = OpReadClockKHR %uint2 %c3
                          %late = OpBitcast %ulong %halves  %forward = OpULessThan %bool %early %late
                          %a = OpSelect %uint %forward %c1 %c0  OpStore %out0 %a)"},
@@ -167,15 +164,17 @@ TEST_F(SpirvInstructions, HintsThatTheToolsDoNotKnowAreIgnored) {
 
 TEST_F(SpirvInstructions, NamesForDebuggersMeanNothing) {
   const auto function = [](const std::string& name, const std::string& result) {
-    return name + " = OpFunction %uint None %getter " + name + "_start = OpLabel OpReturnValue " + result + " OpFunctionEnd\n";
+    return name + " = OpFunction %uint None %getter " + name + "_start = OpLabel OpReturnValue " + result +
+           " OpFunctionEnd\n";
   };
-  EXPECT_THAT(results({.modes = R"(OpName %k "other"  OpName %f "twin"  OpName %g "twin"  OpName %h "llvm.trap")",
-                       .declarations = "%getter = OpTypeFunction %uint\n" + function("%f", "%c1") +
-                                       function("%g", "%c2") + function("%h", "%c3"),
-                       .body = R"(%a = OpFunctionCall %uint %f  %b = OpFunctionCall %uint %g  %c = OpFunctionCall %uint %h
+  EXPECT_THAT(
+      results({.modes = R"(OpName %k "other"  OpName %f "twin"  OpName %g "twin"  OpName %h "llvm.trap")",
+               .declarations = "%getter = OpTypeFunction %uint\n" + function("%f", "%c1") + function("%g", "%c2") +
+                               function("%h", "%c3"),
+               .body = R"(%a = OpFunctionCall %uint %f  %b = OpFunctionCall %uint %g  %c = OpFunctionCall %uint %h
                          OpStore %out0 %a  OpStore %out1 %b  OpStore %out2 %c)"},
-                      3),
-              ElementsAre(1, 2, 3));
+              3),
+      ElementsAre(1, 2, 3));
 }
 
 }  // namespace

@@ -51,7 +51,9 @@ TEST_F(SpirvProgram, TheDeviceListsWhatItReads) {
   EXPECT_EQ(info<std::vector<cl_name_version>>(clGetDeviceInfo, device(), CL_DEVICE_ILS_WITH_VERSION).back().version,
             CL_MAKE_VERSION(1, 4, 0));
   EXPECT_THAT(info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS), HasSubstr("cl_khr_spirv_queries"));
-  const auto names = [](cl_device_info query) { return info<std::vector<const char*>>(clGetDeviceInfo, device(), query); };
+  const auto names = [](cl_device_info query) {
+    return info<std::vector<const char*>>(clGetDeviceInfo, device(), query);
+  };
   EXPECT_THAT(names(0x12B9), ElementsAre(std::string_view("OpenCL.std")));
   EXPECT_THAT(names(0x12BA), Contains(std::string_view("SPV_KHR_linkonce_odr")));
   const cl_uint kernel_capability = 6;
@@ -85,27 +87,30 @@ TEST_F(SpirvProgram, WhatIsNoModuleForTheDeviceIsRefusedWithTheReason) {
   EXPECT_THAT(refusal(module + std::string(64 << 20, '\0')), HasSubstr("limit"));
   EXPECT_THAT(refusal(assemble(text_, "spv1.5")), HasSubstr("SPIR-V 1.5"));
   EXPECT_THAT(refusal(assemble(replaced(text_, "Physical64", "Physical32"))), HasSubstr("64 bits"));
-  EXPECT_THAT(refusal(assemble(replaced(text_, "Physical64 OpenCL", "Logical GLSL450"))), HasSubstr("not made for OpenCL"));
+  EXPECT_THAT(refusal(assemble(replaced(text_, "Physical64 OpenCL", "Logical GLSL450"))),
+              HasSubstr("not made for OpenCL"));
   EXPECT_THAT(refusal(assemble(replaced(text_, "%out0 %c7", "%out0 %wide_i"))), HasSubstr("OpStore"));
 }
 
 TEST_F(SpirvProgram, AValidModuleThatCannotRunFailsItsBuild) {
   const auto calling = [](const std::string& name) {
-    return assemble(Assembly{.decorations = "OpDecorate %f LinkageAttributes \"" + name + "\" Import",
-                             .declarations = "%plain = OpTypeFunction %void  %f = OpFunction %void None %plain OpFunctionEnd",
-                             .body = "%r = OpFunctionCall %void %f"}
-                        .text());
+    return assemble(
+        Assembly{.decorations = "OpDecorate %f LinkageAttributes \"" + name + "\" Import",
+                 .declarations = "%plain = OpTypeFunction %void  %f = OpFunction %void None %plain OpFunctionEnd",
+                 .body = "%r = OpFunctionCall %void %f"}
+            .text());
   };
   EXPECT_THAT(failure_log(calling("missing")), HasSubstr("undefined function 'missing'"));
   EXPECT_THAT(failure_log(calling("__weft_barrier")), HasSubstr("undefined function"));
   EXPECT_THAT(failure_log(calling("_Z13get_global_idj")), HasSubstr("wrong type"));
   EXPECT_THAT(failure_log(calling("llvm.x86.int")), HasSubstr("error"));
   EXPECT_THAT(failure_log(assemble(replaced(text_, "\"k\"", "\"<constructors>\""))), HasSubstr("reserved"));
-  EXPECT_THAT(failure_log(assemble(replaced(text_, "Pointer CrossWorkgroup", "Pointer Function"))), HasSubstr("private"));
+  EXPECT_THAT(failure_log(assemble(replaced(text_, "Pointer CrossWorkgroup", "Pointer Function"))),
+              HasSubstr("private"));
   // The translator aborts on this one.
-  EXPECT_THAT(failure_log(assemble(Assembly{.capabilities = "OpCapability NamedBarrier",
-                                            .declarations = "%barrier = OpTypeNamedBarrier"}
-                                       .text())),
+  EXPECT_THAT(failure_log(assemble(
+                  Assembly{.capabilities = "OpCapability NamedBarrier", .declarations = "%barrier = OpTypeNamedBarrier"}
+                      .text())),
               HasSubstr("translator"));
   EXPECT_EQ(clBuildProgram(from_spirv(assemble(text_)), 0, nullptr, "-no-such-option", nullptr, nullptr),
             CL_INVALID_BUILD_OPTIONS);
@@ -131,28 +136,31 @@ TEST_F(SpirvProgram, DamagedModulesBuildOrGetAnError) {
 }
 
 TEST_F(SpirvProgram, SpecialisationConstantsTakeTheLatestValueAtEachBuild) {
-  const Program made = from_spirv(assemble(Assembly{
-      .modes = "OpExecutionModeId %k LocalSizeId %count %c1 %c1",
-      .decorations = R"(OpDecorate %count SpecId 1  OpDecorate %flag SpecId 2  OpDecorate %wide SpecId 3
+  const Program made = from_spirv(assemble(
+      Assembly{.modes = "OpExecutionModeId %k LocalSizeId %count %c1 %c1",
+               .decorations = R"(OpDecorate %count SpecId 1  OpDecorate %flag SpecId 2  OpDecorate %wide SpecId 3
         OpDecorate %group SpecId 4  %group = OpDecorationGroup  OpGroupDecorate %group %real)",
-      .declarations = R"(
+               .declarations = R"(
         %count = OpSpecConstant %uint 1  %flag = OpSpecConstantFalse %bool  %wide = OpSpecConstant %ulong 5
         %real = OpSpecConstant %float 2.5  %length = OpSpecConstantOp %uint IMul %count %c3
         %array = OpTypeArray %uint %length  %array_pointer = OpTypePointer Function %array
         %pair = OpSpecConstantComposite %uint2 %c0 %length)",
-      .variables = "%values = OpVariable %array_pointer Function",
-      .body = R"(
+               .variables = "%values = OpVariable %array_pointer Function",
+               .body = R"(
         %size = OpSizeOf %uint %values  OpStore %out0 %size
         %chosen = OpSelect %uint %flag %c1 %c2  OpStore %out1 %chosen
         %halves = OpBitcast %uint2 %wide  %high = OpCompositeExtract %uint %halves 1  OpStore %out2 %high
         %whole = OpConvertFToU %uint %real  OpStore %out3 %whole
         %second = OpCompositeExtract %uint %pair 1  OpStore %out4 %second)"}
-                                               .text()));
+          .text()));
   build_or_throw(made);
   EXPECT_THAT(output(made, 5, {.global = {1}, .local = {1}}), ElementsAre(12, 2, 0, 2, 3));
 
-  const auto set = [&](cl_uint id, auto value) { return clSetProgramSpecializationConstant(made, id, sizeof value, &value); };
-  for (const cl_int code : {set(1, 9), set(1, 4), set(2, cl_uchar{2}), set(3, cl_ulong{6} << 32), set(4, 8.0F)}) check(code);
+  const auto set = [&](cl_uint id, auto value) {
+    return clSetProgramSpecializationConstant(made, id, sizeof value, &value);
+  };
+  for (const cl_int code : {set(1, 9), set(1, 4), set(2, cl_uchar{2}), set(3, cl_ulong{6} << 32), set(4, 8.0F)})
+    check(code);
   EXPECT_EQ(set(5, 0), CL_INVALID_SPEC_ID);
   EXPECT_EQ(set(2, 0), CL_INVALID_VALUE);
   EXPECT_EQ(clSetProgramSpecializationConstant(made, 1, 4, nullptr), CL_INVALID_VALUE);
@@ -192,7 +200,8 @@ TEST_F(SpirvProgram, ItsBinaryLoadsAgain) {
 }
 
 TEST_F(SpirvProgram, GroupsMayDifferInSizeUnlessTheOptionsSayOtherwise) {
-  const std::string module = compile_to_spirv("kernel void k(global uint* out) { out[get_global_id(0)] = get_local_size(0); }");
+  const std::string module =
+      compile_to_spirv("kernel void k(global uint* out) { out[get_global_id(0)] = get_local_size(0); }");
   const Range uneven{.global = {3}, .local = {2}};
   EXPECT_THAT(output(build_spirv(module), 3, uneven), ElementsAre(2, 2, 1));
   const Kernel uniform = kernel(build_spirv(module, "-cl-uniform-work-group-size"), "k");

@@ -24,8 +24,7 @@ std::string compile_to_spirv(const std::string& source, Producer producer, const
       filter({WEFT_OLD_CLANG, "--target=spir64", "-Xclang", "-no-opaque-pointers", "-emit-llvm", "-c",
               producer == Producer::translator ? "-O2" : "-O0", language, kind, "-", "-o", "-"},
              source);
-  return filter({WEFT_SPIRV_TRANSLATOR, "--spirv-ext=+all,-SPV_INTEL_function_pointers", "-", "-o", "-"},
-                bitcode);
+  return filter({WEFT_SPIRV_TRANSLATOR, "--spirv-ext=+all,-SPV_INTEL_function_pointers", "-", "-o", "-"}, bitcode);
 }
 
 std::string assemble(const std::string& text, const char* version) {
@@ -44,15 +43,16 @@ std::string Assembly::text() const {
     %std = OpExtInstImport "OpenCL.std"
     OpMemoryModel Physical64 OpenCL
     OpEntryPoint Kernel %k "k" %global_id
-  )" + modes + "\nOpDecorate %global_id BuiltIn GlobalInvocationId\n" +
-         decorations + R"(
+  )" + modes +
+         "\nOpDecorate %global_id BuiltIn GlobalInvocationId\n" + decorations + R"(
     %void = OpTypeVoid  %bool = OpTypeBool  %uchar = OpTypeInt 8 0  %uint = OpTypeInt 32 0  %ulong = OpTypeInt 64 0
     %float = OpTypeFloat 32  %uint2 = OpTypeVector %uint 2  %ulong3 = OpTypeVector %ulong 3
     %global_uint = OpTypePointer CrossWorkgroup %uint  %private_uint = OpTypePointer Function %uint
     %input = OpTypePointer Input %ulong3  %global_id = OpVariable %input Input
     %kernel = OpTypeFunction %void %global_uint
   )" + constants +
-         declarations + "\n%k = OpFunction %void None %kernel  %out = OpFunctionParameter %global_uint  %start = OpLabel\n" +
+         declarations +
+         "\n%k = OpFunction %void None %kernel  %out = OpFunctionParameter %global_uint  %start = OpLabel\n" +
          variables + R"(
     %ids = OpLoad %ulong3 %global_id  %wide_i = OpCompositeExtract %ulong %ids 0  %i = OpUConvert %uint %wide_i
   )" + addresses +
