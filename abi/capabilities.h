@@ -76,6 +76,8 @@ inline constexpr auto kLanguageFeatures = std::to_array<Capability>({
     {"__opencl_c_atomic_scope_all_devices", version(3, 0, 0)},
     {"__opencl_c_work_group_collective_functions", version(3, 0, 0)},
     {"__opencl_c_subgroups", version(3, 0, 0)},
+    {"__opencl_c_pipes", version(3, 0, 0)},
+    {"__opencl_c_device_enqueue", version(3, 0, 0)},
     {"__opencl_c_ext_fp16_global_atomic_load_store", version(3, 0, 0)},
     {"__opencl_c_ext_fp16_local_atomic_load_store", version(3, 0, 0)},
     {"__opencl_c_ext_fp16_global_atomic_add", version(3, 0, 0)},

@@ -5,6 +5,7 @@ set(sources
     atomics.cpp
     clocks.cpp
     conversions.cpp
+    device_enqueue.cpp
     exponentials.cpp
     fast_math.cpp
     geometry.cpp
@@ -14,6 +15,7 @@ set(sources
     interpolation.cpp
     libclc.cpp
     math.cpp
+    pipes.cpp
     relations.cpp
     shuffles.cpp
     static_guards.cpp

@@ -13,6 +13,7 @@ namespace weft::builtins::primitive {
 enum class Space : uint { private_memory, global, constant, local };
 
 void barrier() asm("__weft_barrier");
+[[gnu::const]] void* launch() asm("__weft_launch");
 [[gnu::const]] WEFT_LOCAL ulong* group_scratch() asm("__weft_group_scratch");
 [[gnu::const]] Space space_of(const WEFT_GENERIC void* pointer) asm("__weft_space_of");
 [[gnu::const]] uint image_format(const void* image) asm("__weft_image_format");

@@ -47,6 +47,7 @@ target_link_libraries(weft_passes PUBLIC weft_builtins weft_llvm)
 # The rest of the compiler, from source to loaded code.
 add_library(
   weft_compiler_core STATIC
+  frontend/blocks.cpp
   frontend/checks.cpp
   frontend/clang_arguments.cpp
   frontend/defined_operations.cpp
@@ -56,6 +57,7 @@ add_library(
   frontend/limits.cpp
   frontend/normalise.cpp
   frontend/opaque_types.cpp
+  frontend/opaque_values.cpp
   frontend/options.cpp
   frontend/printf_calls.cpp
   frontend/program_scope.cpp
@@ -65,9 +67,11 @@ add_library(
   frontend/width_hints.cpp
   jit/compiler_thread.cpp
   jit/debug_image.cpp
+  jit/device_calls.cpp
   jit/diagnostics.cpp
   jit/loader.cpp
   jit/object_code.cpp
+  jit/pipes.cpp
   jit/printf.cpp
   jit/source_lines.cpp
   jit/target.cpp

@@ -26,13 +26,17 @@ add_library(weft_runtime STATIC
   core/settings.cpp
   core/shared_allocation.cpp
   core/transfer.cpp
+  launch/child_calls.cpp
+  launch/child_graph.cpp
   launch/code.cpp
   launch/code_store.cpp
   launch/facts.cpp
+  launch/family.cpp
   launch/kernel_launch.cpp
   launch/plan.cpp
   launch/printf_buffer.cpp
   launch/program_scope.cpp
+  launch/ranges.cpp
   launch/tuner.cpp
   launch/workspace.cpp
   trace/commands.cpp
@@ -54,6 +58,7 @@ add_library(weft MODULE
   api/buffer_commands.cpp
   api/context.cpp
   api/device_info.cpp
+  api/device_queue.cpp
   api/dispatch.cpp
   api/event.cpp
   api/image.cpp
@@ -64,6 +69,7 @@ add_library(weft MODULE
   api/kernel_pointers.cpp
   api/memory.cpp
   api/memory_flags.cpp
+  api/pipe.cpp
   api/platform.cpp
   api/pointers.cpp
   api/program.cpp

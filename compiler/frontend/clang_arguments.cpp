@@ -25,7 +25,18 @@ constexpr const char* kPreludePath = "/<weft>/prelude.h";
 
 // Clang declares built-in functions itself as they are named, which is 100 times as fast as reading opencl-c.h.
 constexpr const char* kPrelude = R"(#pragma clang system_header
+#undef cl_khr_subgroups
 #include "opencl-c-base.h"
+
+// See opaque_values.h.
+#ifdef CLK_NULL_EVENT
+#undef CLK_NULL_EVENT
+#undef CLK_NULL_RESERVE_ID
+clk_event_t __attribute__((overloadable)) __weft_null_event(void);
+reserve_id_t __attribute__((overloadable)) __weft_null_reserve_id(void);
+#define CLK_NULL_EVENT __weft_null_event()
+#define CLK_NULL_RESERVE_ID __weft_null_reserve_id()
+#endif
 
 // Clang lacks the functions below. Each call declares its own overloads, so that other programs pay nothing for them.
 #define __WEFT_CALL(declarations, name, ...) ({ declarations; name(__VA_ARGS__); })
@@ -92,7 +103,8 @@ constexpr auto kFixedArguments = std::to_array<const char*>({
 
 // Clang defines macros only for the names that it knows, and for some only in later versions of the language.
 void add_capabilities(const BuildOptions& options, std::vector<std::string>& arguments) {
-  std::string supported = "-cl-ext=-all";
+  // In OpenCL C 2.0, the sub-group functions of pipes and blocks need this name. The prelude takes its macro away.
+  std::string supported = "-cl-ext=-all,+cl_khr_subgroups";
   for (const abi::Capability& extension : abi::kExtensions) {
     supported.append(",+").append(extension.name);
     arguments.push_back(std::string("-D").append(extension.name));

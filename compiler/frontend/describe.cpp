@@ -41,6 +41,8 @@ std::string with_vector_name(StringRef type) {
 
 ArgumentKind kind_of(const llvm::Argument& argument, const ArgumentInfo& info) {
   if (!argument.getType()->isPointerTy() || argument.hasByValAttr()) return ArgumentKind::value;
+  if (property(argument, "kernel_arg_type_qual").contains("pipe")) return ArgumentKind::pipe;
+  if (info.base_type == "queue_t") return ArgumentKind::queue;
   if (info.base_type == "sampler_t") return ArgumentKind::sampler;
   if (info.access != ImageAccess::none) return ArgumentKind::image;
   const unsigned space = argument.getType()->getPointerAddressSpace();
@@ -70,9 +72,6 @@ llvm::Error describe_arguments(const llvm::Function& kernel, KernelInfo& info) {
   const llvm::DataLayout& layout = kernel.getDataLayout();
   for (const llvm::Argument& argument : kernel.args()) {
     ArgumentInfo& described = info.arguments.emplace_back(describe_argument(argument));
-    if (property(argument, "kernel_arg_type_qual").contains("pipe") || described.base_type == "queue_t")
-      return error_at(kernel, "the argument '" + described.name + "' is a pipe or a queue, which are not supported");
-
     llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
     llvm::Align alignment = layout.getABITypeAlign(type);
     if (argument.hasByValAttr()) alignment = argument.getParamAlign().value_or(alignment);
@@ -159,6 +158,7 @@ void KernelDescriber::describe_body(llvm::Function& kernel, KernelInfo& info) {
     } else if (const auto builtin = value->isDeclaration() ? find_builtin(value->getName()) : std::nullopt) {
       info.uses_barriers |= builtin->reaches_barrier;
       info.observes_group |= builtin->observes_group;
+      info.uses_device_enqueue |= builtin->uses_device_enqueue;
       if (builtin->uses_sub_groups && info.sub_group_size == 0) info.sub_group_size = abi::kDefaultSubGroupSize;
     }
   }

@@ -14,7 +14,7 @@ class KernelDescriber {
  public:
   explicit KernelDescriber(References& references) : references_(references) {}
 
-  // Fails for an argument or attribute that the device does not support.
+  // Fails for arguments or an attribute that the device does not support.
   llvm::Expected<KernelInfo> describe(llvm::Function& kernel);
 
  private:

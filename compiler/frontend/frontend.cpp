@@ -1,5 +1,6 @@
 #include "compiler/frontend/frontend.h"
 
+#include "compiler/frontend/blocks.h"
 #include "compiler/frontend/checks.h"
 #include "compiler/frontend/describe.h"
 #include "compiler/frontend/normalise.h"
@@ -7,6 +8,7 @@
 #include "compiler/frontend/references.h"
 #include "compiler/frontend/run_clang.h"
 #include "compiler/frontend/width_hints.h"
+#include "compiler/hidden_kernels.h"
 #include "compiler/ir_contract.h"
 
 namespace weft::compiler {
@@ -37,11 +39,17 @@ llvm::Expected<ExecutableInfo> finish_executable(llvm::Module& module) {
   References references;
   keep_only(module, references.reached_from(roots));
   if (auto error = check_program(module)) return error;
+  const size_t own_kernels = kernels.size();
+  if (auto error = add_block_kernels(module, kernels)) return error;
+  if (kernels.size() > own_kernels) references = References();
 
   KernelDescriber describer(references);
   for (llvm::Function* kernel : kernels) {
     auto description = describer.describe(*kernel);
     if (!description) return description.takeError();
+    if (description->uses_device_enqueue &&
+        llvm::is_contained({kConstructorKernel, kDestructorKernel}, description->name))
+      return error_at(*kernel, "program-scope constructors and destructors cannot use device-side enqueue");
     info.kernels.push_back(std::move(*description));
   }
   return info;

@@ -6,6 +6,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/frontend/blocks.h"
 #include "compiler/frontend/defined_operations.h"
 #include "compiler/frontend/opaque_types.h"
 #include "compiler/frontend/printf_calls.h"
@@ -104,6 +105,7 @@ void normalise(llvm::Module& module, const BuildOptions& options) {
   remove_linker_directions(module);
   merge_kernels_with_stubs(module);
   replace_opaque_types(module);
+  normalise_blocks(module, options);
   prefix_program_symbols(module);
   lower_printf_calls(module);
 

@@ -20,6 +20,7 @@
 #include "abi/capabilities.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/limits.h"
+#include "compiler/frontend/opaque_values.h"
 #include "compiler/frontend/source_files.h"
 
 namespace weft::compiler {
@@ -37,6 +38,7 @@ class FunctionAdjuster final : public clang::MultiplexConsumer {
       : MultiplexConsumer(std::move(generator)), is_whole_program_(is_whole_program) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) mend_opaque_values(*declaration);
     auto* function = group.isSingleDecl() ? llvm::dyn_cast<clang::FunctionDecl>(group.getSingleDecl()) : nullptr;
     if (!function || !function->doesThisDeclarationHaveABody()) return MultiplexConsumer::HandleTopLevelDecl(group);
     functions_.push_back(function);

@@ -74,6 +74,7 @@ BuiltinTraits traits_of(const llvm::Function& function) {
     traits.reaches_barrier |= name == primitive::kBarrier;
     traits.uses_sub_groups |=
         name == primitive::kLane || name == primitive::kSubGroupSize || name.starts_with(primitive::kAllLanesPrefix);
+    traits.uses_device_enqueue |= name.starts_with(primitive::kDeviceCallPrefix);
     traits.observes_group |= find_work_item_function(name).value_or(BuiltinTraits{}).observes_group;
   }
   traits.observes_group |= traits.reaches_barrier || traits.uses_sub_groups;
@@ -104,7 +105,9 @@ void make_portable(llvm::Function& function) {
     function.addFnAttr(llvm::Attribute::AlwaysInline);
   } else if (function.getName() != primitive::kBarrier) {
     function.setWillReturn();
-    if (!effects.doesNotAccessMemory()) function.setOnlyAccessesInaccessibleMemory();
+    const bool is_host = function.getName().starts_with(primitive::kPipePrefix) ||
+                         function.getName().starts_with(primitive::kDeviceCallPrefix);
+    if (!effects.doesNotAccessMemory() && !is_host) function.setOnlyAccessesInaccessibleMemory();
   }
 }
 

@@ -25,7 +25,8 @@ constexpr auto kScalarCodes = std::to_array<std::pair<llvm::StringLiteral, llvm:
 
 std::optional<std::string> library_spelling(llvm::StringRef name) {
   if (name == "memory_order" || name == "memory_scope") return "int";
-  if (name == "ocl_sampler" || name == "ocl_event") return "void*";
+  if (llvm::is_contained({"ocl_sampler", "ocl_event", "ocl_queue", "ocl_clkevent", "ocl_reserveid"}, name))
+    return "void*";
   const auto [shape, access] = name.rsplit('_');
   if (!shape.starts_with("ocl_image")) return std::nullopt;
   return llvm::convertToCamelFromSnakeCase(shape.drop_front(4), true) + "*";

@@ -16,6 +16,7 @@ constexpr llvm::StringLiteral kTypeTag = "type";
 constexpr llvm::StringLiteral kKernelsTag = "kernels";
 constexpr llvm::StringLiteral kVariablesTag = "variables";
 constexpr llvm::StringLiteral kBitcodeTag = "bitcode";
+constexpr llvm::StringLiteral kEnqueueTag = "enqueue";
 
 // These two are format 1. What a later release adds goes in a section of its own.
 constexpr auto kArgumentLayout = [](auto& stream, auto& argument) {
@@ -49,6 +50,8 @@ llvm::Expected<BinaryContents> read_sections(FieldReader& reader) {
   FieldReader variables(sections[kVariablesTag]);
   variables.fields(contents.global_variable_bytes);
   contents.bitcode = sections[kBitcodeTag];
+  FieldReader enqueue(sections[kEnqueueTag]);
+  for (KernelInfo& kernel : contents.kernels) enqueue.fields(kernel.uses_device_enqueue);
 
   const bool is_whole = reader.good() && type.good() && kernels.good() && variables.good();
   if (!is_whole || contents.bitcode.empty() || contents.type > ProgramType::executable) return damaged();
@@ -71,10 +74,12 @@ std::string write_binary(const BinaryContents& contents) {
   kernels.list(contents.kernels, kKernelLayout);
   FieldWriter variables;
   variables.fields(contents.global_variable_bytes);
+  FieldWriter enqueue;
+  for (const KernelInfo& kernel : contents.kernels) enqueue.fields(kernel.uses_device_enqueue);
 
   FieldWriter body;
   body.fields(kBinaryFormat, kTypeTag, type.bytes(), kKernelsTag, kernels.bytes(), kVariablesTag, variables.bytes(),
-              kBitcodeTag, contents.bitcode);
+              kBitcodeTag, contents.bitcode, kEnqueueTag, enqueue.bytes());
   return kMagic.str() + checksum(body.bytes()) + body.bytes();
 }
 

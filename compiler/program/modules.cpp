@@ -67,9 +67,6 @@ ModuleResult read_variables_module(llvm::LLVMContext& context, llvm::StringRef b
     variable.setLinkage(GlobalValue::ExternalLinkage);
     variables.insert(&variable);
   }
-  // Only a block's literal names a function, and blocks are called directly.
-  for (llvm::Function& function : **module)
-    if (!function.isIntrinsic()) function.replaceAllUsesWith(llvm::ConstantPointerNull::get(function.getType()));
   keep_only(**module, variables);
 
   llvm::Constant* zero = llvm::ConstantInt::get(llvm::Type::getInt8Ty(context), 0);

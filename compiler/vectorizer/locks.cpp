@@ -3,6 +3,9 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 
+#include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
+
 namespace weft::compiler {
 
 using namespace llvm;
@@ -31,6 +34,7 @@ bool retries_on(const Value* address, const Loop& loop) {
 }
 
 bool waits_on(const Instruction& read, const Loop& loop) {
+  if (calls_prefix(read, primitive::kPipePrefix)) return read.mayWriteToMemory() && steers(read, loop);
   if (!isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(read) || !(read.isAtomic() || read.isVolatile())) return false;
   return !retries_on(read.getOperand(0), loop) && steers(read, loop);
 }

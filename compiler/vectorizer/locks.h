@@ -3,6 +3,7 @@
 //
 //   while (atomic_cmpxchg(lock, 0, 1) != 0) {}                                  waits
 //   do { old = *p; } while (atomic_cmpxchg(p, old, old + x) != old);            only retries
+//   while (read_pipe(in, &packet) != 0) {}                                      waits
 #pragma once
 
 #include "compiler/vectorizer/shapes.h"

@@ -10,6 +10,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/spirv.h"
 #include "runtime/api/sub_devices.h"
+#include "runtime/core/device_queue.h"
 #include "runtime/core/features.h"
 #include "runtime/core/host.h"
 #include "runtime/core/limits.h"
@@ -27,6 +28,7 @@ constexpr auto kLanguageVersions = std::to_array<abi::Capability>({
     {"OpenCL C", abi::version(1, 0, 0)},
     {"OpenCL C", abi::version(1, 1, 0)},
     {"OpenCL C", abi::version(1, 2, 0)},
+    {"OpenCL C", abi::version(2, 0, 0)},
     {"OpenCL C", abi::version(3, 0, 0)},
 });
 
@@ -47,23 +49,36 @@ void answer_absent_features(const Device& device, cl_device_info name, const Ans
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
       answer.reserve(0);
       return;
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-      return answer.value<cl_bitfield>(0);
-    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_MAX_PIPE_ARGS:
-    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-      return answer.value<cl_uint>(0);
-    case CL_DEVICE_PIPE_SUPPORT:
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
       return answer.flag(false);
     default:
       return answer_partitioning(device, name, answer);
+  }
+}
+
+void answer_pipes_and_queues(const Device& device, cl_device_info name, const Answer& answer) {
+  switch (name) {
+    case CL_DEVICE_PIPE_SUPPORT:
+      return answer.flag(true);
+    case CL_DEVICE_MAX_PIPE_ARGS:
+      return answer.value<cl_uint>(core::kArgumentsOfOneKind);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+      return answer.value<cl_uint>(core::kMaxPipePacketBytes);
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+      return answer.value<cl_uint>(core::kReservationsAndQueues);
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+      return answer.value<cl_bitfield>(CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+      return answer.value<cl_command_queue_properties>(core::DeviceQueue::kSupportedProperties);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+      return answer.value<cl_uint>(core::kDeviceQueueBytes);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+      return answer.value<cl_uint>(core::kMaxDeviceEvents);
+    default:
+      return answer_absent_features(device, name, answer);
   }
 }
 
@@ -92,7 +107,7 @@ void answer_images(const Device& device, cl_device_info name, const Answer& answ
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
       return answer.value<cl_uint>(only_if(core::kHasImage2dFromBuffer, 1));
     default:
-      return answer_absent_features(device, name, answer);
+      return answer_pipes_and_queues(device, name, answer);
   }
 }
 
@@ -166,10 +181,9 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
       CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
   switch (name) {
     case CL_DEVICE_OPENCL_C_VERSION:
-      // The newest version that is whole; 3.0 lacks parts of 2.0.
-      return answer.text("OpenCL C 1.2 Weft");
+      return answer.text("OpenCL C 3.0 Weft");
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-      return answer.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));
+      return answer.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return answer.list(versions_of(kLanguageVersions));
     case CL_DEVICE_OPENCL_C_FEATURES:

@@ -11,9 +11,7 @@ using api::MissingFeature;
 using api::Refusal;
 
 constexpr MissingFeature kGraphicsSharing{.name = "sharing with graphics APIs"};
-constexpr MissingFeature kPipes{.name = "pipes"};
 constexpr MissingFeature kDeviceFission{.name = "cl_ext_device_fission", .code = CL_INVALID_VALUE};
-constexpr MissingFeature kDeviceQueues{.name = "queues on the device"};
 constexpr MissingFeature kProgramDestructors{.name = "the program release callbacks of OpenCL 2.2"};
 
 }  // namespace
@@ -143,8 +141,8 @@ const cl_icd_dispatch core::kDispatch = {
     .clEnqueueReleaseEGLObjectsKHR = Refusal<kGraphicsSharing>(),
     .clCreateEventFromEGLSyncKHR = Refusal<kGraphicsSharing>(),
     .clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties,
-    .clCreatePipe = Refusal<kPipes>(),
-    .clGetPipeInfo = Refusal<kPipes>(),
+    .clCreatePipe = clCreatePipe,
+    .clGetPipeInfo = clGetPipeInfo,
     .clSVMAlloc = clSVMAlloc,
     .clSVMFree = clSVMFree,
     .clEnqueueSVMFree = clEnqueueSVMFree,
@@ -162,7 +160,7 @@ const cl_icd_dispatch core::kDispatch = {
     .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
     .clGetHostTimer = clGetHostTimer,
     .clGetKernelSubGroupInfo = clGetKernelSubGroupInfo,
-    .clSetDefaultDeviceCommandQueue = Refusal<kDeviceQueues>(),
+    .clSetDefaultDeviceCommandQueue = clSetDefaultDeviceCommandQueue,
     .clSetProgramReleaseCallback = Refusal<kProgramDestructors>(),
     .clSetProgramSpecializationConstant = clSetProgramSpecializationConstant,
     .clCreateBufferWithProperties = clCreateBufferWithProperties,

@@ -1,9 +1,11 @@
 // Command queues, and the commands that only order others.
 #include "runtime/core/queue.h"
 
+#include <optional>
 #include <utility>
 
 #include "runtime/api/answer.h"
+#include "runtime/api/device_queue.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
 #include "runtime/core/event.h"
@@ -11,6 +13,7 @@
 
 using namespace weft;
 using namespace weft::api;
+using core::DeviceQueue;
 using core::Queue;
 
 namespace {
@@ -20,7 +23,11 @@ void check_properties(cl_command_queue_properties properties) {
           " have an unknown bit");
 }
 
-void answer_queue(const Queue& queue, cl_command_queue_info name, const Answer& answer) {
+cl_uint size_of(const Queue&) { fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size"); }
+cl_uint size_of(const DeviceQueue& queue) { return queue.size(); }
+
+template <class AnyQueue>
+void answer_queue(const AnyQueue& queue, cl_command_queue_info name, const Answer& answer) {
   switch (name) {
     case CL_QUEUE_CONTEXT:
       return answer.value<cl_context>(queue.context().handle());
@@ -33,9 +40,9 @@ void answer_queue(const Queue& queue, cl_command_queue_info name, const Answer& 
     case CL_QUEUE_PROPERTIES_ARRAY:
       return answer.list(queue.property_list());
     case CL_QUEUE_DEVICE_DEFAULT:
-      return answer.value<cl_command_queue>(nullptr);
+      return answer.value<cl_command_queue>(default_device_queue(queue.context(), queue.device()));
     case CL_QUEUE_SIZE:
-      fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+      return answer.value<cl_uint>(size_of(queue));
     default:
       Answer::unknown(name);
   }
@@ -59,30 +66,37 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
     auto& owner = object<core::Context>(context);
     core::Device& target = device_among(owner.devices(), device);
     cl_command_queue_properties properties = 0;
-    bool sized = false;
+    std::optional<cl_queue_properties> size;
     auto kept = read_properties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
       require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE, name, " is not a queue property");
       if (name == CL_QUEUE_PROPERTIES) properties = value;
-      if (name == CL_QUEUE_SIZE) sized = true;
+      if (name == CL_QUEUE_SIZE) size = value;
     });
-    constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    require((properties & kOnDevice) != kOnDevice, CL_INVALID_QUEUE_PROPERTIES, "the device has no queues of its own");
-    require(!sized, CL_INVALID_VALUE, "only a queue on the device has a size");
+    if ((properties & CL_QUEUE_ON_DEVICE) != 0)
+      return create_device_queue(owner, target, properties, size, std::move(kept));
+    require(!size, CL_INVALID_VALUE, "only a queue on the device has a size");
     check_properties(properties);
     return create<Queue>(owner, target, properties, std::move(kept));
   });
 }
 
-cl_int clRetainCommandQueue(cl_command_queue queue) { return retain<Queue>(queue); }
+cl_int clRetainCommandQueue(cl_command_queue queue) {
+  return kind_of(queue) == DeviceQueue::kKind ? retain<DeviceQueue>(queue) : retain<Queue>(queue);
+}
 
 cl_int clReleaseCommandQueue(cl_command_queue queue) {
+  if (kind_of(queue) == DeviceQueue::kKind) return release<DeviceQueue>(queue);
   if (kind_of(queue) == Queue::kKind && !scheduler::threads_lost_in_fork()) clFlush(queue);
   return release<Queue>(queue);
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t room, void* place,
                              size_t* size) {
-  return guarded(queue, [&] { answer_queue(object<Queue>(queue), name, {room, place, size}); });
+  return guarded(queue, [&] {
+    if (kind_of(queue) == DeviceQueue::kKind)
+      return answer_queue(object<DeviceQueue>(queue), name, {room, place, size});
+    answer_queue(object<Queue>(queue), name, {room, place, size});
+  });
 }
 
 cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties properties, cl_bool enable,

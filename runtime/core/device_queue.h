@@ -16,6 +16,8 @@ class DeviceQueue : public ContextObject<DeviceQueue, _cl_command_queue, Kind::d
  public:
   static constexpr cl_int kInvalid = CL_INVALID_COMMAND_QUEUE;
   static constexpr std::string_view kNoun = "queue on the device";
+  static constexpr cl_command_queue_properties kSupportedProperties =
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
   DeviceQueue(Context& context, Device& device, cl_command_queue_properties properties, cl_uint size,
               std::vector<cl_queue_properties> property_list)

@@ -36,5 +36,6 @@ inline constexpr size_t kMaxImageBufferPixels = size_t{1} << 27;
 inline constexpr size_t kConstantBufferBytes = 64 * kMiB;
 inline constexpr size_t kArgumentBytes = 4 * kKiB;
 inline constexpr uint32_t kArgumentsOfOneKind = 128;
+inline constexpr uint32_t kReservationsAndQueues = 1024;
 
 }  // namespace weft::core

@@ -29,11 +29,13 @@ class Arguments {
     void* start = storage_.data();
     size_t room = storage_.size();
     block_ = static_cast<std::byte*>(std::align(abi::kMaxAlignment, values.size(), start, room));
-    std::ranges::copy(values, block_);
+    assign(values);
   }
   Arguments(Arguments&&) = default;
 
   const std::byte* block() const { return block_; }
+  // As many bytes as at first.
+  void assign(std::span<const std::byte> values) { std::ranges::copy(values, block_); }
 
   // Every argument but a value takes eight bytes.
   void store(size_t offset, uint64_t bits) { std::memcpy(block_ + offset, &bits, sizeof bits); }

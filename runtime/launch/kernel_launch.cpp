@@ -55,7 +55,8 @@ KernelLaunch::KernelLaunch(const core::Device& device, CodeStore& store, Argumen
 }
 
 // The code is chosen only now, so that launches which were enqueued long ago gain from what has been learnt since.
-void KernelLaunch::perform() {
+void KernelLaunch::run_now(abi::DeviceCalls* calls) {
+  device_calls_ = calls;
   const LaunchView view{kernel_, arguments_, range_.global_size, range_.local_size};
   const auto [chosen, wants_time] = tuner_->choose(view, general_);
   Code& code = private_bytes(*chosen, range_.local_size) <= core::kMaxPrivateBytesPerThread ? *chosen : *general_;
@@ -73,6 +74,12 @@ void KernelLaunch::perform() {
   const uint64_t nanoseconds = is_timed ? scheduler::now_nanoseconds() - start : 0;
   if (wants_time) tuner_->record(view, *chosen, nanoseconds);
   if (settings.log_summary) trace::count_launch(kernel_.name, nanoseconds);
+}
+
+void KernelLaunch::run_again(std::span<const std::byte> values, abi::DeviceCalls* calls) {
+  device_calls_ = calls;
+  arguments_.assign(values);
+  run_with(*general_);
 }
 
 KernelCall KernelLaunch::call_of(const Code& code, const abi::Launch& launch) const {
@@ -109,7 +116,8 @@ void KernelLaunch::run_with(Code& code) {
                         .dimensions = range_.dimensions,
                         .arguments = arguments_.block(),
                         .printf_sink = &printed,
-                        .local_argument_bytes = arguments_.local_span};
+                        .local_argument_bytes = arguments_.local_span,
+                        .device_calls = device_calls_};
   std::ranges::transform(launch.global_size, launch.local_size, launch.group_count.begin(), core::divide_up);
   const KernelCall call = call_of(code, launch);
   team_.run(volume(launch.group_count), volume(launch.local_size), code.pace, [&](uint64_t first, uint64_t end) {

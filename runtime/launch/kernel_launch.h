@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "runtime/core/platform.h"
 #include "runtime/core/queue.h"
@@ -17,11 +18,13 @@ class KernelLaunch final : public core::Action {
   // Plans the launch and compiles its variant if need be, so that whatever can be refused is refused at the enqueue.
   KernelLaunch(const core::Device& device, CodeStore& store, Arguments arguments, const Range& range);
 
-  // Runs a launch that is in no queue, and waits for it.
-  void run_now() { perform(); }
+  // Runs a launch that is in no queue, and waits for it. `calls` is for a kernel that uses device-side enqueue.
+  void run_now(abi::DeviceCalls* calls = nullptr);
+  // The same range with another argument block, and none of the tuner's locks. For a kernel without memory arguments.
+  void run_again(std::span<const std::byte> values, abi::DeviceCalls* calls);
 
  private:
-  void perform() override;
+  void perform() override { run_now(); }
   void run_with(Code& code);
   void run_stopgap(const abi::Launch& launch, uint64_t first, uint64_t end);
   KernelCall call_of(const Code& code, const abi::Launch& launch) const;
@@ -30,6 +33,7 @@ class KernelLaunch final : public core::Action {
   const compiler::KernelInfo& kernel_;  // The tuner keeps it alive.
   Arguments arguments_;
   Range range_;
+  abi::DeviceCalls* device_calls_ = nullptr;
   std::shared_ptr<Tuner> tuner_;
   std::shared_ptr<Code> general_;
 };

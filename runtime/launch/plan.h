@@ -16,6 +16,8 @@ struct Range {
   abi::Extent offset{0, 0, 0};
   abi::Extent global_size{1, 1, 1};
   abi::Extent local_size{0, 0, 0};  // Zeros leave the choice to Weft.
+
+  bool operator==(const Range&) const = default;
 };
 
 constexpr uint64_t volume(const abi::Extent& extent) { return extent[0] * extent[1] * extent[2]; }

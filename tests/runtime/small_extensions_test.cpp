@@ -58,7 +58,7 @@ TEST_F(SmallExtensions, TheOlderNamesOfCoreCallsWork) {
   EXPECT_EQ(info<cl_version_khr>(clGetDeviceInfo, device(), CL_DEVICE_NUMERIC_VERSION_KHR),
             CL_MAKE_VERSION_KHR(3, 0, 0));
   EXPECT_EQ(info<cl_version_khr>(clGetDeviceInfo, device(), CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR),
-            CL_MAKE_VERSION_KHR(1, 2, 0));
+            CL_MAKE_VERSION_KHR(3, 0, 0));
 }
 
 TEST_F(SmallExtensions, HostTimersAndProfilingReadOneClock) {

@@ -1,0 +1,116 @@
+#include "runtime/launch/family.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "runtime/core/device_queue.h"
+#include "runtime/core/report.h"
+#include "scheduler/clock.h"
+
+namespace weft::launch {
+namespace {
+
+// Enough to repay waking threads, even if each child is tiny. Each level of a recursion may leave as many waiting.
+constexpr size_t kLeastRound = 1024;
+constexpr size_t kChildrenPerThread = 16;
+// A child with this many work-items has the whole team to itself.
+constexpr uint64_t kLargeChild = 1 << 14;
+
+uint64_t default_queue(core::Context& context, const core::Device& device) {
+  const std::shared_ptr<core::DeviceQueue> queue = context.default_queues().of(device);
+  return queue ? reinterpret_cast<uintptr_t>(queue->handle()) : 0;
+}
+
+Heritage heritage_of(const core::Device& device, const core::Kernel& kernel, const Arguments& arguments) {
+  std::vector<uint64_t> queues;
+  const uint64_t preferred = default_queue(kernel.context(), device);
+  if (preferred != 0) queues.push_back(preferred);
+  for (const compiler::ArgumentInfo& argument : kernel.info().arguments) {
+    if (argument.kind == compiler::ArgumentKind::queue) queues.push_back(arguments.load(argument.offset));
+  }
+  return {.device = device,
+          .executable = kernel.program().executable(),
+          .default_queue = preferred,
+          .queues = std::move(queues),
+          .largest_memory_bytes = arguments.largest_memory_bytes};
+}
+
+Arguments arguments_of(const Child& child, const Heritage& heritage) {
+  Arguments arguments(child.values);
+  arguments.largest_memory_bytes = heritage.largest_memory_bytes;
+  arguments.local_bytes = child.local_bytes;
+  arguments.local_span = child.local_span;
+  return arguments;
+}
+
+bool is_small(const std::unique_ptr<Child>& child) { return volume(child->range.global_size) < kLargeChild; }
+
+bool have_one_plan(const Child& one, const Child& other) {
+  return one.block == other.block && one.range == other.range && one.local_span == other.local_span;
+}
+
+}  // namespace
+
+Family::Family(const core::Device& device, const core::Kernel& kernel, Arguments arguments, const Range& range)
+    : context_(kernel.context()),
+      heritage_(heritage_of(device, kernel, arguments)),
+      parent_(device, kernel.code_store(), std::move(arguments), range) {}
+
+void Family::perform() {
+  ChildGraph& graph = heritage_.graph;
+  ChildStack enqueued;
+  ChildCalls calls(heritage_, enqueued);
+  parent_.run_now(&calls);
+  own_end_ = scheduler::now_nanoseconds();
+
+  const size_t most = std::max(kLeastRound, kChildrenPerThread * heritage_.device.team().size());
+  graph.start(enqueued);
+  while (true) {
+    std::vector<std::unique_ptr<Child>> round = graph.take_ready(most);
+    if (round.empty()) break;
+    run_round(round);
+    for (; !round.empty(); round.pop_back()) graph.finish(std::move(round.back()));
+  }
+
+  if (heritage_.first_refusal) core::report(&context_, "a kernel could not enqueue", *heritage_.first_refusal);
+  core::require(graph.status() == CL_COMPLETE, graph.status(),
+                "a child kernel failed, or waited for an event that did");
+  core::require(graph.unfinished() == 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, graph.unfinished(),
+                " of the commands that kernels enqueued wait for events that nothing is left to complete");
+}
+
+void Family::run_round(Children children) {
+  const auto small = static_cast<size_t>(std::ranges::partition(children, is_small).begin() - children.begin());
+  for (size_t index = small; index < children.size(); ++index) run_in_turn(children.subspan(index, 1));
+  if (small == 0) return;
+  heritage_.device.team().run(small, 1, pace_,
+                              [&](uint64_t first, uint64_t end) { run_in_turn(children.subspan(first, end - first)); });
+}
+
+// Planning costs more than a tiny child does, and takes locks. So neighbours that are alike share a plan.
+void Family::run_in_turn(Children children) {
+  std::optional<KernelLaunch> launch;
+  const Child* planned = nullptr;
+  for (const std::unique_ptr<Child>& child : children) {
+    DeviceEvent* event = child->event;
+    if (event != nullptr) event->start_nanoseconds = scheduler::now_nanoseconds();
+    if (child->status == CL_SUCCESS) child->status = fault_.load(std::memory_order_relaxed);
+    if (child->block == nullptr || child->status != CL_SUCCESS) continue;
+    ChildCalls calls(heritage_, child->enqueued);
+    try {
+      if (launch && have_one_plan(*planned, *child)) {
+        launch->run_again(child->values, &calls);
+      } else {
+        planned = child.get();
+        launch.emplace(heritage_.device, *child->block, arguments_of(*child, heritage_), child->range).run_now(&calls);
+      }
+    } catch (const std::exception& error) {
+      fault_ = child->status = core::report(&context_, "a child kernel failed", error);
+    }
+    if (event != nullptr) event->own_nanoseconds = scheduler::now_nanoseconds() - event->start_nanoseconds;
+  }
+}
+
+}  // namespace weft::launch
