@@ -13,6 +13,7 @@ add_library(weft_runtime STATIC
   core/allocation.cpp
   core/compiler_library.cpp
   core/event.cpp
+  core/executables.cpp
   core/host.cpp
   core/image.cpp
   core/image_format.cpp

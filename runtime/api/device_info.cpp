@@ -115,13 +115,13 @@ void answer_memory(const Device& device, cl_device_info name, const Answer& answ
   switch (name) {
     case CL_DEVICE_ADDRESS_BITS:
       return answer.value<cl_uint>(64);
-    case CL_DEVICE_ENDIAN_LITTLE:
-    case CL_DEVICE_HOST_UNIFIED_MEMORY:
-      return answer.flag(true);
     case CL_DEVICE_SVM_CAPABILITIES:
       return answer.value<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
                                                       CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                                                       CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS);
+    case CL_DEVICE_ENDIAN_LITTLE:
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+      return answer.flag(true);
     case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:

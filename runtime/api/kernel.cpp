@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "runtime/api/entry.h"
 #include "runtime/core/device_queue.h"
@@ -127,25 +129,32 @@ class Assignment {
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* error) {
   return guarded(program, error, [&] {
     auto& owner = object<core::Program>(program);
-    const std::shared_ptr<launch::Executable> executable = owner.attach_kernel();
+    const std::shared_ptr<const core::Executables> executables = owner.attach_kernel();
     require(name != nullptr, CL_INVALID_VALUE, "kernel_name is null");
-    const std::span<const compiler::KernelInfo> kernels = executable->kernels();
+    const std::span<const compiler::KernelInfo> kernels = executables->front().executable->kernels();
     const auto found = std::ranges::find(kernels, std::string_view(name), &compiler::KernelInfo::name);
     require(found != kernels.end(), CL_INVALID_KERNEL_NAME, "the program has no kernel named '", name, "'");
-    return create<Kernel>(owner, executable, found - kernels.begin());
+    std::vector<size_t> indices = core::indices_of_kernel(*executables, found - kernels.begin());
+    require(!indices.empty(), CL_INVALID_KERNEL_DEFINITION, "kernel ", name, " differs between the devices' builds");
+    return create<Kernel>(owner, executables, std::move(indices));
   });
 }
 
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* handles, cl_uint* count) {
   return guarded(program, [&] {
     auto& owner = object<core::Program>(program);
-    const std::shared_ptr<launch::Executable> executable = owner.attach_kernel();
-    const size_t total = executable->kernels().size();
+    const std::shared_ptr<const core::Executables> executables = owner.attach_kernel();
+    std::vector<std::vector<size_t>> common;
+    for (size_t index = 0; index < executables->front().executable->kernels().size(); ++index) {
+      std::vector<size_t> indices = core::indices_of_kernel(*executables, index);
+      if (!indices.empty()) common.push_back(std::move(indices));
+    }
+    const size_t total = common.size();
     if (handles != nullptr) {
       require(total <= room, CL_INVALID_VALUE, "the program has ", total, " kernels, but num_kernels is ", room);
       std::vector<std::shared_ptr<Kernel>> kernels(total);
       for (size_t index = 0; index < total; ++index)
-        kernels[index] = std::make_shared<Kernel>(owner, executable, index);
+        kernels[index] = std::make_shared<Kernel>(owner, executables, common[index]);
       for (size_t index = 0; index < total; ++index) handles[index] = kernels[index]->retain();
     }
     store(count, static_cast<cl_uint>(total));

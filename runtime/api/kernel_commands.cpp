@@ -19,27 +19,21 @@ using launch::Range;
 
 namespace {
 
-const core::Kernel& kernel_for(const core::Context& context, const core::Device& device, cl_kernel handle) {
-  const auto& kernel = object_in<core::Kernel>(context, handle);
-  require(core::contains(kernel.program().devices(), device), CL_INVALID_PROGRAM_EXECUTABLE,
-          "the kernel's program is not for the queue's device");
-  return kernel;
-}
-
 void enqueue_kernel(Submission& submission, cl_command_type type, cl_kernel handle, cl_uint dimensions,
                     const size_t* offset, const size_t* global_size, const size_t* local_size) {
-  const core::Kernel& kernel = kernel_for(submission.context(), submission.device(), handle);
+  const auto& kernel = object_in<core::Kernel>(submission.context(), handle);
+  launch::CodeStore& code = kernel.code_store(submission.device());
   Range range = launch::read_global_range(dimensions, offset, global_size);
   launch::Arguments arguments = kernel.bind();
   if (launch::volume(range.global_size) == 0) return submission.enqueue(type);
-  range.local_size = launch::read_local_size(kernel.info(), range, local_size);
+  range.local_size = launch::read_local_size(code.info(), range, local_size);
   submission.will_use(std::move(arguments.user_lists));
-  if (kernel.info().uses_device_enqueue) {
+  if (code.info().uses_device_enqueue) {
     return submission.enqueue(
         type, std::make_unique<launch::Family>(submission.device(), kernel, std::move(arguments), range));
   }
-  submission.enqueue(type, std::make_unique<launch::KernelLaunch>(submission.device(), kernel.code_store(),
-                                                                  std::move(arguments), range));
+  submission.enqueue(type,
+                     std::make_unique<launch::KernelLaunch>(submission.device(), code, std::move(arguments), range));
 }
 
 }  // namespace
@@ -66,13 +60,14 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel ke
                                             const size_t* offset, const size_t* global_size, size_t* local_size) {
   return guarded(queue, [&] {
     const auto& target = object<core::Queue>(queue);
-    const core::Kernel& asked = kernel_for(target.context(), target.device(), kernel);
+    const auto& asked = object_in<core::Kernel>(target.context(), kernel);
+    const compiler::KernelInfo& info = asked.code_store(target.device()).info();
     Range range = launch::read_global_range(dimensions, offset, global_size);
     require(launch::volume(range.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null or 0");
     require(local_size != nullptr, CL_INVALID_VALUE, "suggested_local_work_size is null");
     asked.bind();
-    range.local_size = launch::read_local_size(asked.info(), range, nullptr);
-    const abi::Extent suggested = launch::suggest_local_size(asked.info(), range, target.device().team().size());
+    range.local_size = launch::read_local_size(info, range, nullptr);
+    const abi::Extent suggested = launch::suggest_local_size(info, range, target.device().team().size());
     std::copy_n(suggested.begin(), dimensions, local_size);
   });
 }

@@ -100,14 +100,14 @@ void answer_argument(const ArgumentInfo& argument, cl_kernel_arg_info name, cons
 
 void answer_work_group(const Kernel& kernel, const core::Device& device, cl_kernel_work_group_info name,
                        const Answer& answer) {
-  const KernelInfo& info = kernel.info();
+  const KernelInfo& info = kernel.info(device);
   switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
       return answer.value<size_t>(launch::max_group_size(info));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
       return answer.value<abi::Extent>(info.required_local_size);
     case CL_KERNEL_LOCAL_MEM_SIZE:
-      return answer.value<cl_ulong>(kernel.local_bytes());
+      return answer.value<cl_ulong>(kernel.local_bytes(device));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return answer.value<size_t>(info.sub_group_size != 0 ? info.sub_group_size : device.preferred_group_multiple());
     case CL_KERNEL_PRIVATE_MEM_SIZE:
@@ -173,9 +173,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
                                const void* input, size_t room, void* place, size_t* size) {
   return guarded(kernel, [&] {
     const auto& target = object<Kernel>(kernel);
-    device_of(target, device);
+    const KernelInfo& info = target.info(device_of(target, device));
     require(core::kHasSubGroups, CL_INVALID_OPERATION, "the device has no sub-groups");
-    const KernelInfo& info = target.info();
     const size_t sub_group_size = info.sub_group_size != 0 ? info.sub_group_size : abi::kDefaultSubGroupSize;
     const Answer answer(room, place, size);
     switch (name) {

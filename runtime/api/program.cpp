@@ -16,7 +16,7 @@ using core::Program;
 namespace {
 
 using Notify = void(CL_CALLBACK*)(cl_program program, void* user_data);
-using Binary = std::shared_ptr<const compiler::Program>;
+using Binary = Program::Binary;
 
 // The listed devices, which must be among `all`; or all of them, if the list is empty.
 core::DeviceList chosen_devices(const core::DeviceList& all, cl_uint count, const cl_device_id* handles) {
@@ -46,12 +46,30 @@ std::vector<compiler::EmbeddedHeader> embedded_headers(cl_uint count, const cl_p
   return headers;
 }
 
-Binary link_input(const Program& program) {
-  const Program::Build build = program.last_build();
+// Null unless the program has a compiled object or a library for the device.
+Binary link_input(const Program& program, const core::Device& device) {
+  const Program::Build build = program.last_build(device);
   require(build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "an input is still being compiled");
-  require(build.binary && build.binary->type() != compiler::ProgramType::executable, CL_INVALID_OPERATION,
-          "an input is neither a compiled object nor a library");
-  return build.binary;
+  return build.binary && build.binary->type() != compiler::ProgramType::executable ? build.binary : nullptr;
+}
+
+// A device for which no input has been compiled is left out.
+std::vector<Program::Target> link_targets(const core::Context& context, const core::DeviceList& devices,
+                                          std::span<const cl_program> inputs) {
+  constexpr std::string_view kUnfit = "an input is neither a compiled object nor a library";
+  std::vector<Program::Target> targets;
+  for (const std::shared_ptr<core::Device>& device : devices) {
+    Program::Target target{.device = device.get()};
+    for (cl_program input : inputs) {
+      if (Binary binary = link_input(object_in<Program>(context, input), *device))
+        target.inputs.push_back(std::move(binary));
+    }
+    if (target.inputs.empty()) continue;
+    require(target.inputs.size() == inputs.size(), CL_INVALID_OPERATION, kUnfit);
+    targets.push_back(std::move(target));
+  }
+  require(!targets.empty(), CL_INVALID_OPERATION, kUnfit);
+  return targets;
 }
 
 }  // namespace
@@ -70,7 +88,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
       while (text.ends_with('\0')) text.remove_suffix(1);
       source += text;
     }
-    return create<Program>(owner, owner.devices(), std::move(source), nullptr);
+    return create<Program>(owner, owner.devices(), std::move(source), std::vector<Binary>());
   });
 }
 
@@ -82,7 +100,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     required_list(handles, count, "device_list");
     core::DeviceList devices = chosen_devices(owner.devices(), count, handles);
     require(lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE, "lengths or binaries is null");
-    Binary binary;
+    std::vector<Binary> loaded;
     std::optional<core::Error> first_fault;
     for (cl_uint index = 0; index < count; ++index) {
       cl_int status = CL_INVALID_VALUE;
@@ -95,10 +113,13 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
       if (statuses != nullptr) statuses[index] = status;
       if (status != CL_SUCCESS && !first_fault)
         first_fault.emplace(status, core::join("binary ", index, ": ", result.log));
-      binary = std::move(result.program);
+      // Equal binaries become one, so that their devices share machine code.
+      const bool repeats = result.program && index != 0 && loaded.back() &&
+                           std::ranges::equal(loaded.back()->binary(), result.program->binary());
+      loaded.push_back(repeats ? loaded.back() : result.program);
     }
     if (first_fault) fail(first_fault->code(), first_fault->what());
-    return create<Program>(owner, std::move(devices), std::nullopt, std::move(binary));
+    return create<Program>(owner, std::move(devices), std::nullopt, std::move(loaded));
   });
 }
 
@@ -119,9 +140,9 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   std::shared_ptr<Program> target;  // The callback may release it.
   return guarded(program, [&] {
     target = object<Program>(program).shared_from_this();
-    chosen_devices(target->devices(), count, devices);
+    const core::DeviceList chosen = chosen_devices(target->devices(), count, devices);
     check_callback(notify, user_data);
-    target->build(text_or_empty(options), [&] {
+    target->build(chosen, text_or_empty(options), [&] {
       if (notify != nullptr) notify(program, user_data);
     });
   });
@@ -133,9 +154,9 @@ cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id* d
   std::shared_ptr<Program> target;  // The callback may release it.
   return guarded(program, [&] {
     target = object<Program>(program).shared_from_this();
-    chosen_devices(target->devices(), count, devices);
+    const core::DeviceList chosen = chosen_devices(target->devices(), count, devices);
     check_callback(notify, user_data);
-    target->compile(text_or_empty(options), embedded_headers(header_count, headers, header_names), [&] {
+    target->compile(chosen, text_or_empty(options), embedded_headers(header_count, headers, header_names), [&] {
       if (notify != nullptr) notify(program, user_data);
     });
   });
@@ -149,12 +170,9 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* 
     auto& owner = object<core::Context>(context);
     core::DeviceList chosen = chosen_devices(owner.devices(), count, devices);
     check_callback(notify, user_data);
-    std::vector<Binary> binaries;
-    for (cl_program input : required_list(inputs, input_count, "input_programs")) {
-      binaries.push_back(link_input(object_in<Program>(owner, input)));
-    }
-    const auto program = std::make_shared<Program>(owner, std::move(chosen), std::nullopt, nullptr);
-    program->link(text_or_empty(options), binaries, [&] {
+    const auto targets = link_targets(owner, chosen, required_list(inputs, input_count, "input_programs"));
+    const auto program = std::make_shared<Program>(owner, std::move(chosen), std::nullopt, std::vector<Binary>());
+    program->link(targets, text_or_empty(options), [&] {
       linked = program->retain();
       if (notify != nullptr) notify(linked, user_data);
     });

@@ -22,10 +22,16 @@ void answer_binaries(const Program& program, const Answer& answer) {
   const size_t count = program.devices().size();
   auto* const* places = static_cast<std::byte**>(answer.reserve(count * sizeof(std::byte*)));
   if (places == nullptr) return;
-  const Program::Build build = program.last_build();
-  for (std::byte* place : std::span(places, count)) {
-    if (place != nullptr) std::ranges::copy(bytes_of(build), place);
+  for (size_t index = 0; index < count; ++index) {
+    if (places[index] != nullptr)
+      std::ranges::copy(bytes_of(program.last_build(*program.devices()[index])), places[index]);
   }
+}
+
+std::vector<size_t> binary_sizes(const Program& program) {
+  std::vector<size_t> sizes;
+  for (const auto& device : program.devices()) sizes.push_back(bytes_of(program.last_build(*device)).size());
+  return sizes;
 }
 
 void answer_module(const Program& program, const Answer& answer) {
@@ -61,7 +67,7 @@ void answer_program(const Program& program, cl_program_info name, const Answer& 
     case CL_PROGRAM_IL:
       return answer_module(program, answer);
     case CL_PROGRAM_BINARY_SIZES:
-      return answer.list(std::vector<size_t>(program.devices().size(), bytes_of(program.last_build()).size()));
+      return answer.list(binary_sizes(program));
     case CL_PROGRAM_BINARIES:
       return answer_binaries(program, answer);
     case CL_PROGRAM_NUM_KERNELS:
@@ -117,7 +123,6 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
                              void* place, size_t* size) {
   return guarded(program, [&] {
     const auto& target = object<Program>(program);
-    device_among(target.devices(), device);
-    answer_build(target.last_build(), name, {room, place, size});
+    answer_build(target.last_build(device_among(target.devices(), device)), name, {room, place, size});
   });
 }

@@ -39,9 +39,20 @@ std::vector<Units> split(const Units& units, Domain domain) {
   return scheduler::split_by_domain(scheduler::machine(), units, domain);
 }
 
+// Those that would give more than one sub-device.
+cl_device_affinity_domain dividing_domains(const Units& units) {
+  cl_device_affinity_domain domains = 0;
+  for (const auto& [bit, domain] : kDomains) {
+    if (split(units, domain).size() > 1) domains |= bit | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
+  }
+  return domains;
+}
+
 Partition equally(const Units& units, Property size) {
-  require(size >= 1 && size <= std::ssize(units), CL_INVALID_VALUE, "sub-devices of ", size,
-          " compute units cannot be made from a device of ", units.size());
+  require(size >= 1, CL_INVALID_VALUE, "a sub-device cannot have ", size, " compute units");
+  require(size < std::ssize(units),
+          size == std::ssize(units) ? CL_DEVICE_PARTITION_FAILED : CL_INVALID_DEVICE_PARTITION_COUNT, "parts of ", size,
+          " compute units do not divide a device of ", units.size());
   Partition partition{.type = {CL_DEVICE_PARTITION_EQUALLY, size}};
   for (auto first = units.begin(); units.end() - first >= size; first += size) {
     partition.parts.emplace_back(first, first + size);
@@ -71,7 +82,9 @@ Partition by_domain(const Units& units, Property wanted) {
     std::vector<Units> parts = split(units, domain.second);
     if (parts.size() > 1) return {std::move(parts), {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain.first}};
   }
-  fail(CL_DEVICE_PARTITION_FAILED, "the device's compute units are all in one such domain");
+  // A device that no domain divides does not list this way at all.
+  fail(dividing_domains(units) == 0 ? CL_INVALID_VALUE : CL_DEVICE_PARTITION_FAILED,
+       "the device's compute units are all in one such domain");
 }
 
 // Names count the units in the operating system's order, so on a whole machine they are the CPUs' numbers.
@@ -109,16 +122,6 @@ Partition read_partition(const Units& units, const Property* properties) {
   }
 }
 
-// Those that would give more than one sub-device.
-cl_device_affinity_domain dividing_domains(const Device& device) {
-  const Units units = device.units();
-  cl_device_affinity_domain domains = 0;
-  for (const auto& [bit, domain] : kDomains) {
-    if (split(units, domain).size() > 1) domains |= bit | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
-  }
-  return domains;
-}
-
 Units largest(const std::vector<Units>& parts) { return std::ranges::max(parts, {}, &Units::size); }
 
 // cl_intel_device_attribute_query, in the words of GPUs: a slice is a NUMA node, and an execution unit is a core.
@@ -148,11 +151,11 @@ void answer_partitioning(const Device& device, cl_device_info name, const Answer
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
       return answer.value<cl_uint>(device.team().size());
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
-      return answer.value<cl_device_affinity_domain>(dividing_domains(device));
+      return answer.value<cl_device_affinity_domain>(dividing_domains(device.units()));
     case CL_DEVICE_PARTITION_PROPERTIES: {
       std::vector<Property> ways{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS,
                                  CL_DEVICE_PARTITION_BY_NAMES_INTEL};
-      if (dividing_domains(device) != 0) ways.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
+      if (dividing_domains(device.units()) != 0) ways.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
       return answer.list(ways);
     }
     default:

@@ -36,25 +36,44 @@ void bind_pointer(launch::Arguments& bound, uint32_t index, const void* pointer)
 
 }  // namespace
 
-Kernel::Kernel(Program& program, std::shared_ptr<launch::Executable> executable, size_t index)
+Kernel::Kernel(Program& program, std::shared_ptr<const Executables> executables, std::vector<size_t> indices)
     : ContextObject(program.context().shared_from_this()),
       program_(program.shared_from_this()),
-      executable_(std::move(executable)),
-      index_(index),
-      info_(executable_->kernels()[index]),
+      executables_(std::move(executables)),
+      indices_(std::move(indices)),
+      info_(executables_->front().executable->kernels()[indices_.front()]),
       slots_(info_.arguments.size()),
       values_(info_.argument_bytes) {
-  executable_->construct_variables(program.devices().front());
+  for (const auto& [device, executable] : *executables_) executable->construct_variables(device);
 }
 
 std::shared_ptr<Kernel> Kernel::clone() const {
-  auto copy = std::make_shared<Kernel>(*program_, executable_, index_);
+  auto copy = std::make_shared<Kernel>(*program_, executables_, indices_);
   const std::scoped_lock lock(mutex_);
   copy->slots_ = slots_;
   copy->values_ = values_;
   copy->indirect_pointers_ = indirect_pointers_;
   copy->indirect_access_ = indirect_access_;
   return copy;
+}
+
+size_t Kernel::place_for(const Device& device) const {
+  const size_t place = find_executable(*executables_, device);
+  require(place < indices_.size(), CL_INVALID_PROGRAM_EXECUTABLE, "the kernel's program is not built for the device");
+  return place;
+}
+
+const std::shared_ptr<launch::Executable>& Kernel::executable(const Device& device) const {
+  return (*executables_)[place_for(device)].executable;
+}
+
+launch::CodeStore& Kernel::code_store(const Device& device) const {
+  const size_t place = place_for(device);
+  return (*executables_)[place].executable->code_store(indices_[place]);
+}
+
+const compiler::KernelInfo& Kernel::info(const Device& device) const {
+  return find_executable(*executables_, device) < indices_.size() ? code_store(device).info() : info_;
 }
 
 void Kernel::set_bytes(size_t index, const void* bytes) {
@@ -90,9 +109,9 @@ void Kernel::set_indirect_access(size_t type, bool allowed) {
   indirect_access_[type] = allowed;
 }
 
-uint64_t Kernel::local_bytes() const {
+uint64_t Kernel::local_bytes(const Device& device) const {
   const std::scoped_lock lock(mutex_);
-  uint64_t total = info_.local_bytes;
+  uint64_t total = info(device).local_bytes;
   for (const Slot& slot : slots_) total = saturating_add(total, slot.local_bytes);
   return total;
 }

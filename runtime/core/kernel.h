@@ -23,13 +23,17 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   static constexpr cl_int kInvalid = CL_INVALID_KERNEL;
   static constexpr std::string_view kNoun = "kernel";
 
-  // `executable` is from program.attach_kernel().
-  Kernel(Program& program, std::shared_ptr<launch::Executable> executable, size_t index);
+  // `executables` is from program.attach_kernel(), and `indices` from indices_of_kernel().
+  Kernel(Program& program, std::shared_ptr<const Executables> executables, std::vector<size_t> indices);
   std::shared_ptr<Kernel> clone() const;
 
   Program& program() const { return *program_; }
-  launch::CodeStore& code_store() const { return executable_->code_store(index_); }
+  // Both throw CL_INVALID_PROGRAM_EXECUTABLE if neither the device nor an ancestor has a build.
+  const std::shared_ptr<launch::Executable>& executable(const Device& device) const;
+  launch::CodeStore& code_store(const Device& device) const;
+  // The name and the arguments are the same for all devices. The rest may depend on each one's build options.
   const compiler::KernelInfo& info() const { return info_; }
+  const compiler::KernelInfo& info(const Device& device) const;
 
   // The caller has checked each against the argument's kind and size.
   void set_bytes(size_t index, const void* bytes);
@@ -42,7 +46,7 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   void set_indirect_access(size_t type, bool allowed);
 
   // The kernel's own local arrays, and its local arguments as they are now.
-  uint64_t local_bytes() const;
+  uint64_t local_bytes(const Device& device) const;
 
   // The arguments as they are now. Throws CL_INVALID_KERNEL_ARGS.
   launch::Arguments bind() const;
@@ -56,9 +60,11 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
     std::weak_ptr<Memory> memory{};  // The specification forbids a kernel to keep its arguments alive.
   };
 
+  size_t place_for(const Device& device) const;
+
   const std::shared_ptr<Program> program_;
-  const std::shared_ptr<launch::Executable> executable_;
-  const size_t index_;
+  const std::shared_ptr<const Executables> executables_;
+  const std::vector<size_t> indices_;
   const compiler::KernelInfo& info_;
   mutable std::mutex mutex_;
   std::vector<Slot> slots_;

@@ -31,7 +31,7 @@ Heritage heritage_of(const core::Device& device, const core::Kernel& kernel, con
     if (argument.kind == compiler::ArgumentKind::queue) queues.push_back(arguments.load(argument.offset));
   }
   return {.device = device,
-          .executable = kernel.program().executable(),
+          .executable = kernel.executable(device),
           .default_queue = preferred,
           .queues = std::move(queues),
           .largest_memory_bytes = arguments.largest_memory_bytes};
@@ -56,7 +56,7 @@ bool have_one_plan(const Child& one, const Child& other) {
 Family::Family(const core::Device& device, const core::Kernel& kernel, Arguments arguments, const Range& range)
     : context_(kernel.context()),
       heritage_(heritage_of(device, kernel, arguments)),
-      parent_(device, kernel.code_store(), std::move(arguments), range) {}
+      parent_(device, kernel.code_store(device), std::move(arguments), range) {}
 
 void Family::perform() {
   ChildGraph& graph = heritage_.graph;

@@ -72,6 +72,7 @@ std::vector<SubDevice> by_domain(cl_device_id parent, cl_device_partition_proper
 
 std::vector<cl_uint> sizes(const std::vector<SubDevice>& devices) {
   std::vector<cl_uint> units;
+  units.reserve(devices.size());
   for (const SubDevice& one : devices) units.push_back(units_of(one));
   return units;
 }

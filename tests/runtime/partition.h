@@ -24,6 +24,14 @@ inline cl_uint units_of(cl_device_id target) {
   return info<cl_uint>(clGetDeviceInfo, target, CL_DEVICE_MAX_COMPUTE_UNITS);
 }
 
+// One for each compute unit. Partitioning equally would fail on a device of one.
+inline std::vector<SubDevice> singles_of(cl_device_id parent) {
+  Partition way{CL_DEVICE_PARTITION_BY_COUNTS};
+  way.insert(way.end(), units_of(parent), 1);
+  way.insert(way.end(), 2, 0);
+  return partition(parent, way);
+}
+
 // A context, and a queue on each of its devices.
 struct Devices {
   explicit Devices(const std::vector<cl_device_id>& all)

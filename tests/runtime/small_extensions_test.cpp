@@ -20,9 +20,8 @@ using SmallExtensions = DeviceTest;
 
 TEST_F(SmallExtensions, AUuidNamesTheDeviceAndNotItsHandle) {
   const auto uuid = [](cl_device_id target) { return info<Uuid>(clGetDeviceInfo, target, CL_DEVICE_UUID_KHR); };
-  const Partition singles{CL_DEVICE_PARTITION_EQUALLY, 1, 0};
-  EXPECT_EQ(uuid(partition(device(), singles)[0]), uuid(partition(device(), singles)[0]));
-  EXPECT_NE(uuid(partition(device(), singles)[0]), uuid(device()));
+  EXPECT_EQ(uuid(singles_of(device())[0]), uuid(singles_of(device())[0]));
+  EXPECT_NE(uuid(singles_of(device())[0]), uuid(device()));
   EXPECT_NE(info<Uuid>(clGetDeviceInfo, device(), CL_DRIVER_UUID_KHR), uuid(device()));
   EXPECT_EQ(info<cl_bool>(clGetDeviceInfo, device(), CL_DEVICE_LUID_VALID_KHR), CL_FALSE);
 }

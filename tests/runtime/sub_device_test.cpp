@@ -22,15 +22,15 @@
 namespace weft::test {
 namespace {
 
-const Partition kSingles{CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+const Partition kOne{CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
 
 cl_int refusal(const Partition& way) { return clCreateSubDevices(device(), way.data(), 0, nullptr, nullptr); }
 
 // Two even on one CPU, where they share it.
 std::vector<SubDevice> two_sub_devices() {
-  std::vector<SubDevice> devices = partition(device(), kSingles);
+  std::vector<SubDevice> devices = singles_of(device());
   devices.resize(2);
-  if (devices[1].get() == nullptr) devices[1] = std::move(partition(device(), kSingles)[0]);
+  if (devices[1].get() == nullptr) devices[1] = std::move(singles_of(device())[0]);
   return devices;
 }
 
@@ -47,7 +47,7 @@ std::set<std::string> computing_threads() {
 TEST(SubDevices, OneKnowsItsParentAndHowItWasMade) {
   const Partition way{CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
   std::vector<SubDevice> children = partition(device(), way);
-  const std::vector<SubDevice> grandchildren = partition(children[0], kSingles);
+  const std::vector<SubDevice> grandchildren = singles_of(children[0]);
   cl_device_id child = children[0];
   EXPECT_EQ(units_of(child), 1);
   EXPECT_EQ(info<Partition>(clGetDeviceInfo, child, CL_DEVICE_PARTITION_TYPE), way);
@@ -68,8 +68,7 @@ TEST(SubDevices, BadPartitionsAreRefused) {
   for (const Partition& bad : {Partition{0},
                                {0x7777, 1, 0},
                                {CL_DEVICE_PARTITION_EQUALLY, 0, 0},
-                               {CL_DEVICE_PARTITION_EQUALLY, units + 1, 0},
-                               {CL_DEVICE_PARTITION_EQUALLY, 1, CL_DEVICE_PARTITION_EQUALLY, 1, 0},
+                               {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, CL_DEVICE_PARTITION_EQUALLY, 1, 0},
                                {CL_DEVICE_PARTITION_BY_COUNTS, 0, 0},
                                {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, 3, 0},
                                {CL_DEVICE_PARTITION_BY_NAMES_INTEL, -1, 0},
@@ -79,18 +78,20 @@ TEST(SubDevices, BadPartitionsAreRefused) {
   }
   EXPECT_EQ(refusal({CL_DEVICE_PARTITION_BY_COUNTS, units, 1, 0, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
   EXPECT_EQ(refusal({CL_DEVICE_PARTITION_BY_COUNTS, -1, 0, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
+  EXPECT_EQ(refusal({CL_DEVICE_PARTITION_EQUALLY, units + 1, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
+  EXPECT_EQ(refusal({CL_DEVICE_PARTITION_EQUALLY, units, 0}), CL_DEVICE_PARTITION_FAILED);
   cl_device_id place = nullptr;
-  EXPECT_EQ(clCreateSubDevices(device(), kSingles.data(), units - 1, &place, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(clCreateSubDevices(device(), kOne.data(), 0, &place, nullptr), CL_INVALID_VALUE);
   EXPECT_EQ(clCreateSubDevices(device(), nullptr, 1, &place, nullptr), CL_INVALID_VALUE);
 
   SubDevice deepest(device());
-  for (int depth = 0; depth < 64; ++depth) deepest = std::move(partition(deepest, kSingles)[0]);
-  EXPECT_EQ(clCreateSubDevices(deepest, kSingles.data(), 1, &place, nullptr), CL_DEVICE_PARTITION_FAILED);
+  for (int depth = 0; depth < 64; ++depth) deepest = std::move(singles_of(deepest)[0]);
+  EXPECT_EQ(clCreateSubDevices(deepest, kOne.data(), 1, &place, nullptr), CL_DEVICE_PARTITION_FAILED);
 }
 
 TEST(SubDevices, EachRunsItsCommandsOnCpusOfItsOwn) {
   std::multiset<int> used;
-  for (const SubDevice& single : partition(device(), kSingles)) {
+  for (const SubDevice& single : singles_of(device())) {
     const Devices one({single});
     cpu_set_t mask{};
     cpu_set_t* place = &mask;
@@ -108,7 +109,7 @@ TEST(SubDevices, EachRunsItsCommandsOnCpusOfItsOwn) {
 
 // The application's thread may be on any CPU.
 TEST(SubDevices, AThreadThatWaitsDoesNotRunTheCommand) {
-  const std::vector<SubDevice> singles = partition(device(), kSingles);
+  const std::vector<SubDevice> singles = singles_of(device());
   const Devices one({singles[0]});
   const auto page_faults = [] {
     rusage usage{};
@@ -128,7 +129,7 @@ TEST(SubDevices, AThreadThatWaitsDoesNotRunTheCommand) {
 TEST(SubDevices, TheirThreadsEndWithThem) {
   const std::set<std::string> before = computing_threads();
   for (int round = 0; round < 20; ++round) {
-    const std::vector<SubDevice> whole = partition(device(), {CL_DEVICE_PARTITION_EQUALLY, units_of(device()), 0});
+    const std::vector<SubDevice> whole = partition(device(), {CL_DEVICE_PARTITION_BY_COUNTS, units_of(device()), 0, 0});
     Devices({whole[0]}).fill_a_buffer();
   }
   for (int tries = 0; tries < 10'000 && !std::ranges::includes(before, computing_threads()); ++tries) usleep(1000);
@@ -136,7 +137,7 @@ TEST(SubDevices, TheirThreadsEndWithThem) {
 }
 
 TEST(SubDevices, CommandsOutliveTheApplicationsHoldOnTheirDevice) {
-  std::vector<SubDevice> singles = partition(device(), kSingles);
+  std::vector<SubDevice> singles = singles_of(device());
   int value = 0;
   Event gate;
   Event done;
@@ -177,6 +178,86 @@ TEST(SubDevices, QueuesOnSeveralShareBuffersKernelsAndEvents) {
             CL_INVALID_DEVICE);
   EXPECT_EQ(error_code(clCreateCommandQueueWithProperties, Devices({two[0]}).context, two[1], nullptr),
             CL_INVALID_DEVICE);
+}
+
+// Two siblings and their parent.
+class SeveralDevices : public ::testing::Test {
+ protected:
+  static void build_for(cl_program program, cl_device_id target, const char* options) {
+    check(clBuildProgram(program, 1, &target, options, nullptr, nullptr));
+  }
+
+  // What the kernel `k` stores, on one of the devices.
+  int result(cl_program program, size_t index) const {
+    int value = 0;
+    const Kernel kernel = Session::kernel(program, "k");
+    set_pointers(kernel, &value);
+    const cl_int code = enqueue(devices_.queues[index], kernel, {.global = {1}});
+    check(clFinish(devices_.queues[index]));
+    return code == CL_SUCCESS ? value : code;
+  }
+
+  const std::vector<SubDevice> two_ = two_sub_devices();
+  const std::vector<cl_device_id> all_{two_[0], two_[1], device()};
+  const Devices devices_{all_};
+  const Program program_ = devices_.program("kernel void k(global TYPE* v) { *v = VALUE; }");
+};
+
+TEST_F(SeveralDevices, EachHasABuildOfItsOwnOrElseItsParents) {
+  build_for(program_, two_[0], "-DTYPE=int -DVALUE=1");
+  EXPECT_EQ(info<cl_build_status>(clGetProgramBuildInfo, program_, all_[1], CL_PROGRAM_BUILD_STATUS), CL_BUILD_NONE);
+  EXPECT_EQ(result(program_, 1), CL_INVALID_PROGRAM_EXECUTABLE);
+  EXPECT_EQ(result(program_, 2), CL_INVALID_PROGRAM_EXECUTABLE);
+
+  build_for(program_, device(), "-DTYPE=int -DVALUE=2");
+  EXPECT_EQ(info<cl_build_status>(clGetProgramBuildInfo, program_, all_[1], CL_PROGRAM_BUILD_STATUS), CL_BUILD_SUCCESS);
+  EXPECT_EQ((std::array{result(program_, 0), result(program_, 1), result(program_, 2)}), (std::array{1, 2, 2}));
+  EXPECT_EQ(info<std::string>(clGetProgramBuildInfo, program_, all_[0], CL_PROGRAM_BUILD_OPTIONS),
+            "-DTYPE=int -DVALUE=1");
+
+  build_for(program_, two_[1], "-DTYPE=float -DVALUE=3");
+  EXPECT_EQ(error_code(clCreateKernel, program_, "k"), CL_INVALID_KERNEL_DEFINITION);
+  cl_uint count = 1;
+  check(clCreateKernelsInProgram(program_, 0, nullptr, &count));
+  EXPECT_EQ(count, 0);
+}
+
+TEST_F(SeveralDevices, BinariesStayWithTheirDevices) {
+  build_for(program_, two_[0], "-DTYPE=int -DVALUE=1");
+  build_for(program_, two_[1], "-DTYPE=int -DVALUE=2");
+  const auto sizes = info<std::vector<size_t>>(clGetProgramInfo, program_, CL_PROGRAM_BINARY_SIZES);
+  EXPECT_EQ(sizes.at(2), 0);
+  std::vector<unsigned char> first(sizes[0]);
+  std::vector<unsigned char> second(sizes[1]);
+  std::array<const unsigned char*, 3> places{first.data(), second.data(), nullptr};
+  check(clGetProgramInfo(program_, CL_PROGRAM_BINARIES, sizeof places, static_cast<void*>(places.data()), nullptr));
+
+  const auto loaded = create<Program>(clCreateProgramWithBinary, devices_.context, 2, all_.data(), sizes.data(),
+                                      places.data(), nullptr);
+  check(clBuildProgram(loaded, 0, nullptr, "", nullptr, nullptr));
+  EXPECT_EQ((std::array{result(loaded, 0), result(loaded, 1)}), (std::array{1, 2}));
+}
+
+TEST_F(SeveralDevices, ALinkServesTheDevicesThatAllItsInputsWereCompiledFor) {
+  const Program other = devices_.program("int unused(void) { return 0; }");
+  const std::array inputs{program_.get(), other.get()};
+  const auto compile = [&](cl_program program, cl_uint count) {
+    check(clCompileProgram(program, count, all_.data(), "-DTYPE=int -DVALUE=4", 0, nullptr, nullptr, nullptr, nullptr));
+  };
+  compile(program_, 1);
+  compile(other, 1);
+  const auto linked =
+      create<Program>(clLinkProgram, devices_.context, 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
+  EXPECT_EQ((std::array{result(linked, 0), result(linked, 1)}), (std::array{4, CL_INVALID_PROGRAM_EXECUTABLE}));
+  compile(other, 2);
+  EXPECT_EQ(error_code(clLinkProgram, devices_.context, 0, nullptr, "", 2, inputs.data(), nullptr, nullptr),
+            CL_INVALID_OPERATION);
+}
+
+TEST_F(SeveralDevices, EachHasItsOwnProgramScopeVariables) {
+  const Program counter = devices_.program("global int count = 10; kernel void k(global int* v) { *v = ++count; }");
+  check(clBuildProgram(counter, 0, nullptr, "-cl-std=CL2.0", nullptr, nullptr));
+  EXPECT_EQ((std::array{result(counter, 0), result(counter, 0), result(counter, 1)}), (std::array{11, 12, 11}));
 }
 
 }  // namespace
