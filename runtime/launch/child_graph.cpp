@@ -1,6 +1,5 @@
 #include "runtime/launch/child_graph.h"
 
-#include <algorithm>
 #include <new>
 #include <utility>
 

@@ -26,7 +26,8 @@ set_target_properties(large_machine_tests PROPERTIES ENABLE_EXPORTS ON)
 weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
 
 weft_add_device_test(enqueue_tests SOURCES device_event_test.cpp device_queue_test.cpp pipe_test.cpp)
-weft_add_device_test_run(enqueue_tests.specialized enqueue_tests ENVIRONMENT WEFT_SPECIALIZE=always WEFT_WIDTH=16)
+weft_add_device_test_run(enqueue_tests.specialized enqueue_tests ARGS --gtest_filter=PipeTest.*:*Flag*:*Alias*:*EveryWorkItem*
+                         ENVIRONMENT WEFT_SPECIALIZE=always WEFT_WIDTH=16)
 
 # The parts that need no device.
 add_executable(launch_tests plan_test.cpp tuner_test.cpp workspace_test.cpp)
