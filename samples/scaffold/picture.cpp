@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <stdexcept>
@@ -54,12 +55,15 @@ Picture<Light> read_hdr(const std::string& path) {
     throw failure("its header does not give the format 32-bit_rle_rgbe and a size in the form '-Y rows +X columns'");
   }
   if (int64_t{width} * height > kMaxPixels) throw failure("it has more than " + std::to_string(kMaxPixels) + " pixels");
+  // Run lengths pack fewer than 16 pixels into a byte, so a shorter file is not worth decoding.
+  const char* const cut_short = "it ends before its last pixel";
+  if (std::filesystem::file_size(path) < uintmax_t{1} * width * height / 16) throw failure(cut_short);
 
   Source source = {file.get()};
   const stbi_io_callbacks callbacks = {Source::read, Source::skip, Source::at_end};
   const std::unique_ptr<float, void (*)(void*)> channels(
       stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, nullptr, kChannels), stbi_image_free);
-  if (source.ran_out) throw failure("it ends before its last pixel");
+  if (source.ran_out) throw failure(cut_short);
   if (!channels) throw failure(stbi_failure_reason());
   Picture<Light> picture(width, height);
   std::memcpy(picture.pixels.data(), channels.get(), picture.bytes());

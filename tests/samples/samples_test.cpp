@@ -85,6 +85,8 @@ TEST_F(Samples, RefuseAPictureThatIsCutShort) {
       EXPECT_THAT(run("GodRays cut.hdr", 1), HasSubstr("ends before")) << width << " wide, less " << lost;
     }
   }
+  std::ofstream("header.hdr") << "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8000 +X 8000\n";
+  EXPECT_THAT(shell("ulimit -d 200000; \"$BUILD\"/bin/GodRays header.hdr", 1), HasSubstr("ends before"));
 }
 
 TEST_F(Samples, ToneMappingMakesASceneWhenGivenNoPicture) {
