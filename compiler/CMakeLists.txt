@@ -29,8 +29,10 @@ add_library(
   vectorizer/atomics.cpp
   vectorizer/components.cpp
   vectorizer/control_tree.cpp
+  vectorizer/guards.cpp
   vectorizer/guesses.cpp
   vectorizer/instructions.cpp
+  vectorizer/lane_loop.cpp
   vectorizer/lanes.cpp
   vectorizer/locks.cpp
   vectorizer/memory.cpp

@@ -17,6 +17,12 @@ inline bool calls_prefix(const llvm::Instruction& instruction, llvm::StringRef p
   return callee_name(instruction).starts_with(prefix);
 }
 
+// Such as the report of a check.
+inline bool is_cold_call(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->hasFnAttr(llvm::Attribute::Cold);
+}
+
 inline llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& caller, llvm::StringRef name) {
   llvm::SmallVector<llvm::CallInst*> calls;
   for (llvm::Instruction& instruction : llvm::instructions(caller)) {

@@ -212,8 +212,7 @@ Value* confirm_guesses(Lanes& lanes, ArrayRef<Guess> guesses) {
   return ir.CreateNot(lanes.any(lanes.active_where(wrong)));
 }
 
-Value* first_address(Lanes& lanes, Value* pointer, int64_t stride) {
-  // An inactive lane 0 may have wrapped around, so go by the first active one.
+Value* in_first_active_lane(Lanes& lanes, Value* address) {
   Value* first = lanes.first_active();
   const auto has_scalar = [&](const Value* value) { return !lanes.mask && lanes.shapes.is_strided(value); };
   const auto recomputes = [&](const Instruction& instruction) { return !has_scalar(&instruction); };
@@ -223,8 +222,13 @@ Value* first_address(Lanes& lanes, Value* pointer, int64_t stride) {
       return advance(lanes.ir, lanes.scalar(value), first, lanes.shapes.stride(value).value_or(0));
     return lanes.in_lane(value, first);
   };
-  Value* address = LaneEvaluator(lanes, recomputes, leaf).evaluate(pointer);
-  return lanes.mask ? advance(lanes.ir, address, first, -stride) : address;
+  return LaneEvaluator(lanes, recomputes, leaf).evaluate(address);
+}
+
+Value* first_address(Lanes& lanes, Value* pointer, int64_t stride) {
+  // An inactive lane 0 may have wrapped around, so go by the first active one.
+  Value* address = in_first_active_lane(lanes, pointer);
+  return lanes.mask ? advance(lanes.ir, address, lanes.first_active(), -stride) : address;
 }
 
 SmallVector<Value*, 16> lane_addresses(Lanes& lanes, Value* pointer, const Instruction& user) {

@@ -47,6 +47,9 @@ std::optional<Butterfly> butterfly_of(const Shapes& shapes, const AddressPattern
 // The address for another value of a butterfly's index.
 llvm::Value* address_with(Lanes& lanes, llvm::Value* pointer, const Butterfly& butterfly, llvm::Value* index);
 
+// Of an address or an offset.
+llvm::Value* in_first_active_lane(Lanes& lanes, llvm::Value* address);
+
 // Where lane 0 would point, given the stride, even if it is inactive.
 llvm::Value* first_address(Lanes& lanes, llvm::Value* pointer, int64_t stride);
 

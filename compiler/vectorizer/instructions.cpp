@@ -2,10 +2,9 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
-#include <map>
-
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
+#include "compiler/vectorizer/lane_loop.h"
 
 namespace weft::compiler {
 
@@ -65,79 +64,19 @@ Parts run_unrolled(Lanes& lanes, Instruction& instruction) {
   return results;
 }
 
-// Holds a vector where a loop can index it. Masks take a byte for each lane.
-class LaneArray {
- public:
-  LaneArray(Lanes& lanes, Type* element)
-      : lanes_(lanes),
-        element_(element),
-        stored_(element->isIntegerTy() ? lanes.ir.getIntNTy(PowerOf2Ceil(std::max(element->getIntegerBitWidth(), 8U)))
-                                       : element),
-        memory_(lanes.new_variable(lanes.vector_type(stored_))) {}
-
-  void write_all(Value* vector) { write(memory_, vector, lanes_.vector_type(stored_)); }
-  void write(Value* lane, Value* value) { write(address(lane), value, stored_); }
-  Value* read_all() { return read(memory_, lanes_.vector_type(stored_), lanes_.vector_type(element_)); }
-  Value* read(Value* lane) { return read(address(lane), stored_, element_); }
-
- private:
-  Value* address(Value* lane) { return lanes_.ir.CreateGEP(stored_, memory_, lane); }
-  void write(Value* to, Value* value, Type* stored) { lanes_.ir.CreateStore(lanes_.ir.CreateZExt(value, stored), to); }
-  Value* read(Value* from, Type* stored, Type* type) {
-    return lanes_.ir.CreateTrunc(lanes_.ir.CreateLoad(stored, from), type);
-  }
-
-  Lanes& lanes_;
-  Type* element_;
-  Type* stored_;
-  Value* memory_;
-};
-
 Parts run_in_each_lane(Lanes& lanes, Instruction& instruction) {
-  lanes.remarks.add_by_lane(instruction);
+  if (!is_cold_call(instruction)) lanes.remarks.add_by_lane(instruction);
   return lanes.mask || isa<CallInst>(instruction) ? run_in_loop(lanes, instruction) : run_unrolled(lanes, instruction);
 }
 
 }  // namespace
 
 Parts run_in_loop(Lanes& lanes, Instruction& instruction) {
-  IRBuilderBase& ir = lanes.ir;
-  std::map<Value*, SmallVector<LaneArray, 1>> operands;
-  for (Value* operand : instruction.operands()) {
-    if (lanes.shapes.is_uniform(operand) || operands.contains(operand)) continue;
-    for (Value* part : lanes.parts(operand)) {
-      operands[operand].emplace_back(lanes, part->getType()->getScalarType()).write_all(part);
-    }
-  }
-  SmallVector<LaneArray, 1> results;
-  for (Type* type : result_types(instruction)) results.emplace_back(lanes, type);
-
-  Value* active = ir.CreateZExt(lanes.bits(lanes.mask_vector()), ir.getInt64Ty());
-  BasicBlock* before = ir.GetInsertBlock();
-  BasicBlock* loop = lanes.new_block("lane");
-  BasicBlock* after = lanes.new_block("lanes.done");
-  ir.CreateBr(loop);
-  ir.SetInsertPoint(loop);
-  PHINode* waiting = ir.CreatePHI(ir.getInt64Ty(), 2);
-  Value* lane = ir.CreateBinaryIntrinsic(Intrinsic::cttz, waiting, ir.getTrue());
-  Value* result = lanes.copy(instruction, [&](Value* operand) {
-    if (lanes.shapes.is_uniform(operand)) return lanes.scalar(operand);
-    Parts scalars;
-    for (LaneArray& array : operands[operand]) scalars.push_back(array.read(lane));
-    return lanes.put_together(operand->getType(), scalars);
-  });
-  if (!results.empty()) {
-    for (auto [array, scalar] : zip_equal(results, lanes.take_apart(result))) array.write(lane, scalar);
-  }
-  Value* rest = ir.CreateAnd(waiting, ir.CreateSub(waiting, ir.getInt64(1)));
-  waiting->addIncoming(active, before);
-  waiting->addIncoming(rest, loop);
-  ir.CreateCondBr(ir.CreateIsNotNull(rest), loop, after);
-
-  ir.SetInsertPoint(after);
-  Parts vectors;
-  for (LaneArray& array : results) vectors.push_back(array.read_all());
-  return vectors;
+  LaneLoop loop(lanes, is_cold_call(instruction));
+  Value* result = lanes.copy(instruction, [&](Value* operand) { return loop.input(operand); });
+  if (instruction.use_empty()) return loop.finish(), Parts();
+  loop.output(result);
+  return loop.finish().front();
 }
 
 void widen_instruction(Lanes& lanes, Instruction& instruction) {

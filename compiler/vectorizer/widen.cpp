@@ -7,11 +7,10 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "compiler/variant.h"
+#include "compiler/vectorizer/guards.h"
 #include "compiler/vectorizer/guesses.h"
 #include "compiler/vectorizer/instructions.h"
 
@@ -25,15 +24,6 @@ namespace {
 constexpr unsigned kMaxSpeculatedInstructions = 16;
 // Copies without masks may add this many instructions, beyond twice the function's own.
 constexpr unsigned kCopyAllowance = 200;
-
-// As the slow paths of built-in functions are.
-bool is_rare(const BasicBlock& block) {
-  const BasicBlock* from = block.getSinglePredecessor();
-  uint64_t if_true = 0;
-  uint64_t if_false = 0;
-  if (!from || succ_size(from) != 2 || !extractBranchWeights(*from->getTerminator(), if_true, if_false)) return false;
-  return (*succ_begin(from) == &block ? if_true : if_false) * kMaxWidth < if_true + if_false;
-}
 
 class Linearizer {
  public:
@@ -111,25 +101,31 @@ class Linearizer {
     }
   }
 
-  // `taking` are the lanes that take the edge, or null for all that are active.
-  void take_edge(const BasicBlock* from, const BasicBlock* to, Value* taking) {
-    const ControlNode& target = tree_.target(to);
-    const bool goes_back = target.is_loop() && tree_.loops()[to]->contains(from);
-    const ControlNode& node = goes_back ? *target.body : target;
+  // `taking` are the lanes that arrive, or null for all that are active.
+  void arrive(const ControlNode& node, Value* taking) {
     AllocaInst* arrived = arrivals(node);
     Value* now = ir_.getTrue();
     if (arrives_by_lane(node)) now = ir_.CreateOr(read(arrived), taking ? taking : lanes_.mask_vector());
     ir_.CreateStore(now, arrived);
+  }
+
+  void write_parts(const PHINode& phi, const Parts& parts) {
+    for (const auto [variable, part] : zip_equal(variables_of(phi).parts, parts)) {
+      ir_.CreateStore(shapes_.is_join(phi.getParent()) ? lanes_.where_active(part, read(variable)) : part, variable);
+    }
+  }
+
+  void take_edge(const BasicBlock* from, const BasicBlock* to, Value* taking) {
+    const ControlNode& target = tree_.target(to);
+    const bool goes_back = target.is_loop() && tree_.loops()[to]->contains(from);
+    arrive(goes_back ? *target.body : target, taking);
 
     // Active lanes that go elsewhere may write too: they come here later, and write again, or never.
     for (const PHINode& phi : to->phis()) {
       const PhiVariables& variables = variables_of(phi);
       Value* incoming = phi.getIncomingValueForBlock(from);
       if (variables.scalar) ir_.CreateStore(lanes_.scalar(incoming), variables.scalar);
-      if (variables.parts.empty()) continue;
-      for (const auto [variable, part] : zip_equal(variables.parts, lanes_.parts(incoming))) {
-        ir_.CreateStore(shapes_.is_join(to) ? lanes_.where_active(part, read(variable)) : part, variable);
-      }
+      if (!variables.parts.empty()) write_parts(phi, lanes_.parts(incoming));
     }
   }
 
@@ -147,8 +143,10 @@ class Linearizer {
     } else {
       emit_uniform_loop(*node.body, mask);
     }
+    const std::optional<Guard> guard = guard_of(shapes_, node);
     for (const ControlNode* child : node.children) {
-      if (!is_arm_of_uniform_branch(*child)) enter_if_reached(*child, mask);
+      const bool is_arm_of_guard = guard && (child == guard->usual || child == guard->rare);
+      if (!is_arm_of_guard && !is_arm_of_uniform_branch(*child)) enter_if_reached(*child, mask);
     }
   }
 
@@ -172,6 +170,8 @@ class Linearizer {
     if (branch->isUnconditional()) {
       take_edge(block, branch->getSuccessor(0), nullptr);
       jump_if_together(block, branch->getSuccessor(0));
+    } else if (const std::optional<Guard> guard = guard_of(shapes_, node)) {
+      emit_guard(*guard, mask);
     } else if (shapes_.branch_diverges(block)) {
       lanes_.remarks.add_divergent(*branch, shapes_);
       Value* condition = lanes_.vector(branch->getCondition());
@@ -189,6 +189,19 @@ class Linearizer {
           lanes_.scalar(branch->getCondition()), [&] { arm(0); }, [&] { arm(1); },
           branch->getMetadata(LLVMContext::MD_prof));
     }
+  }
+
+  void emit_guard(const Guard& guard, Value* mask) {
+    const auto by_lane = [&] {
+      const SmallVector<Parts, 1> results = run_by_lane(lanes_, guard);
+      arrive(tree_.target(guard.end), nullptr);
+      for (const auto [phi, parts] : zip_equal(guard.end->phis(), results)) write_parts(phi, parts);
+    };
+    const auto together = [&] {
+      take_edge(guard.branch->getParent(), guard.usual->block, nullptr);
+      enter(*guard.usual, mask);
+    };
+    only_if(may_fail(lanes_, guard), by_lane, together, MDBuilder(ir_.getContext()).createUnlikelyBranchWeights());
   }
 
   void enter_if_reached(const ControlNode& node, Value* parent_mask) {

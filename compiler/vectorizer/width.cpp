@@ -12,6 +12,7 @@
 #include "compiler/passes/item_function.h"
 #include "compiler/passes/private_memory.h"
 #include "compiler/vectorizer/addresses.h"
+#include "compiler/vectorizer/guards.h"
 #include "compiler/vectorizer/locks.h"
 #include "compiler/vectorizer/remarks.h"
 
@@ -52,7 +53,9 @@ class Estimate {
         if (shapes.loop_diverges(loop->getHeader())) waste = kDivergenceWaste;
       }
       is_irregular |= waste > 1;
-      for (const Instruction& instruction : block) add(instruction, runs, waste);
+      for (const Instruction& instruction : block) {
+        if (!only_checks(instruction)) add(instruction, runs, waste);
+      }
     }
   }
 
