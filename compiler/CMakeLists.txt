@@ -2,6 +2,18 @@
 add_library(
   weft_passes STATIC
   pipeline.cpp
+  check/accesses.cpp
+  check/barriers.cpp
+  check/bounds.cpp
+  check/check_builder.cpp
+  check/checks.cpp
+  check/components.cpp
+  check/flatten.cpp
+  check/origins.cpp
+  check/pixels.cpp
+  check/races.cpp
+  check/shadow_plan.cpp
+  check/source_places.cpp
   passes/alias_scopes.cpp
   passes/alignment.cpp
   passes/barrier_regions.cpp

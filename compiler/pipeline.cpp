@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include "compiler/check/checks.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
 #include "compiler/passes/alias_scopes.h"
@@ -71,6 +72,9 @@ class Pipeline {
 
     keep_only(kernel);
     bind_known_arguments(kernel, kernel_, variant_);
+    std::shared_ptr<CheckTable> check_table;
+    if (Error error = add_checks(kernel, kernel_, variant_, llvm_passes_).moveInto(check_table)) return error;
+    done("checks");
     for (Function& function : module_) optimise(function, kPromote);
     mark_builtin_calls(module_);
     if (Error error = link_builtins(module_, variant_.isa)) return error;
@@ -128,7 +132,8 @@ class Pipeline {
 
     LoweredKernel lowered{
         scratch_layout(plan), freedoms_,
-        formatv("{0}: width {1} ({2})\n{3}", kernel_.name, choice_.width, choice_.reason, remarks_.lines())};
+        formatv("{0}: width {1} ({2})\n{3}", kernel_.name, choice_.width, choice_.reason, remarks_.lines()),
+        std::move(check_table)};
     for (const Function& function : module_) lowered.layout.stack_bytes += private_bytes(function);
     return lowered;
   }

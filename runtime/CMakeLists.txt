@@ -10,6 +10,15 @@ add_custom_command(
 # Everything but the entry points. Tests of its pure parts link it too.
 add_library(weft_runtime STATIC
   compiler_build_id.cpp
+  check/command_graph.cpp
+  check/commands.cpp
+  check/findings.cpp
+  check/footprint.cpp
+  check/launch_check.cpp
+  check/objects.cpp
+  check/reports.cpp
+  check/shadow_memory.cpp
+  check/stray_pointers.cpp
   core/allocation.cpp
   core/compiler_library.cpp
   core/event.cpp

@@ -109,8 +109,13 @@ llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInf
 
   // There is no recursion, so no frame is on the stack twice.
   lowered->layout.stack_bytes = std::max(lowered->layout.stack_bytes, diagnostics.frame_bytes) + kHostCallStackBytes;
-  return ObjectCode{std::move(*bytes),           lowered->layout, lowered->freedoms,
-                    std::move(lowered->remarks), has_debug_info,  std::move(sources)};
+  return ObjectCode{std::move(*bytes),
+                    lowered->layout,
+                    lowered->freedoms,
+                    std::move(lowered->remarks),
+                    has_debug_info,
+                    std::move(sources),
+                    std::move(lowered->check_table)};
 }
 
 llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target) {

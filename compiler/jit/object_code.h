@@ -23,6 +23,7 @@ struct ObjectCode {
   std::string remarks;
   bool has_debug_info = false;
   std::vector<SourceFile> sources{};  // Named by the debug information, and still to be written.
+  std::shared_ptr<CheckTable> check_table{};
 };
 
 // Needs what lower_kernel needs. With a `dump_path`, verifies the IR, and writes it and the assembly to that path

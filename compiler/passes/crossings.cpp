@@ -23,6 +23,10 @@ bool follows_from_parameters(const Value* value, const Shapes& shapes, int& budg
   const auto* instruction = dyn_cast<Instruction>(value);
   if (!instruction) return true;
   budget -= shapes.stride(value) ? 1 : kVaryingCost;
+  if (instruction->hasMetadata(LLVMContext::MD_invariant_load) && shapes.is_uniform(value)) {
+    int for_address = kRecomputeBudget;
+    return follows_from_parameters(instruction->getOperand(0), shapes, for_address);
+  }
   const bool is_cheap =
       isa<BinaryOperator, CastInst, CmpInst, GetElementPtrInst, SelectInst, FreezeInst, MinMaxIntrinsic>(value);
   return is_cheap && budget >= 0 && all_of(instruction->operand_values(), [&](const Value* operand) {

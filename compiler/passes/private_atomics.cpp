@@ -25,7 +25,7 @@ bool only_counts(const Instruction& instruction) {
 bool could_publish(const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallInst>(&instruction)) {
     const Function* callee = call->getCalledFunction();
-    return !callee || !callee->isDeclaration();
+    return !(callee && callee->isDeclaration()) && !call->onlyAccessesInaccessibleMemory();
   }
   if (isa<FenceInst>(instruction)) return true;
   if (!instruction.isAtomic() && !instruction.isVolatile()) return false;

@@ -35,8 +35,9 @@ SmallVector<StoreInst*> find_streamable_stores(const Regions& regions) {
   for (const Region& region : regions.all) {
     for (Instruction& instruction : instructions(*region.function)) {
       const auto* call = dyn_cast<CallInst>(&instruction);
-      if (instruction.isAtomic() || instruction.isVolatile() || (call && !call->getCalledFunction()->isDeclaration()))
-        return {};
+      const bool may_read =
+          call && !call->onlyAccessesInaccessibleMemory() && !call->getCalledFunction()->isDeclaration();
+      if (instruction.isAtomic() || instruction.isVolatile() || may_read) return {};
       const std::optional<unsigned> buffer = buffer_of(instruction);
       if (!buffer) continue;
       auto* store = dyn_cast<StoreInst>(&instruction);

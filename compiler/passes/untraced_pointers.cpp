@@ -26,6 +26,14 @@ bool is_image_data(const Value* object, const KernelInfo& kernel) {
   return index < kernel.arguments.size() && kernel.arguments[index].kind == ArgumentKind::image;
 }
 
+// Such as the shadow memory of checks.
+bool comes_from_launch_record(const Value* object) {
+  if (const auto* cast = dyn_cast<IntToPtrInst>(object)) object = cast->getOperand(0);
+  if (const auto* argument = dyn_cast<Argument>(object)) return argument->getArgNo() == kLaunchRecord;
+  const auto* load = dyn_cast<LoadInst>(object);
+  return load && comes_from_launch_record(getUnderlyingObject(load->getPointerOperand()));
+}
+
 bool is_untraced(const Value* pointer, const KernelInfo& kernel) {
   if (!pointer->getType()->isPointerTy()) return false;
   const unsigned space = pointer->getType()->getPointerAddressSpace();
@@ -33,7 +41,8 @@ bool is_untraced(const Value* pointer, const KernelInfo& kernel) {
   SmallVector<const Value*, 4> objects;
   getUnderlyingObjects(pointer, objects, nullptr, kAnyDepth);
   return !all_of(objects, [&](const Value* object) {
-    return isa<Argument, GlobalValue, AllocaInst, UndefValue>(object) || is_image_data(object, kernel);
+    return isa<Argument, GlobalValue, AllocaInst, UndefValue>(object) || is_image_data(object, kernel) ||
+           comes_from_launch_record(object);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "compiler/check/table.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/jit/debug_image.h"
 #include "compiler/jit/loader.h"
@@ -40,6 +41,10 @@ void transfer_object(auto& stream, ObjectCode& object) {
   stream.fields(width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, object.remarks,
                 object.bytes, object.has_debug_info);
   stream.list(object.sources, [](auto& list, auto& source) { list.fields(source.path, source.text); });
+  bool has_checks = object.check_table != nullptr;
+  stream.fields(has_checks);
+  if (has_checks && !object.check_table) object.check_table = std::make_shared<CheckTable>();
+  if (has_checks) transfer_check_table(stream, *object.check_table);
 }
 
 std::string file_name(const KernelInfo& kernel) {
@@ -136,6 +141,7 @@ class BinaryProgram final : public Program {
     if (object->has_debug_info) show_to_tools(kernel, *object, *code);
     code->layout = object->layout;
     code->freedoms = object->freedoms;
+    code->check_table = std::move(object->check_table);
     code->remarks = std::move(object->remarks);
     return code;
   }

@@ -8,6 +8,7 @@
 #include "runtime/api/device_queue.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
+#include "runtime/check/commands.h"
 #include "runtime/core/event.h"
 #include "scheduler/thread.h"
 
@@ -115,7 +116,7 @@ cl_int clFlush(cl_command_queue queue) {
 cl_int clFinish(cl_command_queue queue) {
   return guarded(queue, [&] {
     // A callback or another thread may release the queue once its last command has ended.
-    object<Queue>(queue).stream().shared_from_this()->finish();
+    check::finish(*object<Queue>(queue).stream().shared_from_this());
   });
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/api/memory_flags.h"
+#include "runtime/check/commands.h"
 #include "runtime/core/event.h"
 #include "runtime/core/shared_allocation.h"
 
@@ -38,6 +39,7 @@ void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> act
   for (const std::shared_ptr<core::PendingCommands>& users : user_lists_) users->add(command);
   if (blocking != CL_FALSE) {
     command->stream().wait(*command);
+    check::see_end_of(*command);
     const scheduler::Outcome outcome = command->outcome();
     require(outcome != scheduler::kDependencyFailed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
             "an event in the wait list ended in an error");
@@ -65,7 +67,7 @@ void* Submission::enqueue_map(cl_command_type type, core::Memory& memory, cl_map
   if ((flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0) require_host_writes(memory);
   memory.add_mapping(pointer);
   try {
-    enqueue(type, nullptr, blocking);
+    enqueue(type, check::mapping(memory, flags, pointer), blocking);
   } catch (const std::exception&) {
     memory.remove_mapping(pointer);
     throw;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/check/commands.h"
 #include "runtime/core/error.h"
 #include "runtime/trace/commands.h"
 #include "runtime/trace/span.h"
@@ -26,6 +27,7 @@ Event::Event(Queue& queue, cl_command_type type)
 cl_int Event::status() const {
   const Phase phase = command_->phase();
   if (phase != Phase::ended) return CL_QUEUED - static_cast<cl_int>(phase);
+  check::see_end_of(*command_);
   const scheduler::Outcome outcome = command_->outcome();
   return outcome == scheduler::kDependencyFailed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : outcome;
 }
@@ -34,6 +36,7 @@ void Event::set_user_status(cl_int status) {
   // A thread that sees the status may release the event before this call returns.
   const std::shared_ptr<scheduler::Command> gate = command_;
   if (trace::is_on()) trace::note_opening(gate);
+  check::open_gate(*gate);
   require(gate->stream().open_gate(*gate, status), CL_INVALID_OPERATION, "the user event's status is already set");
 }
 

@@ -124,9 +124,7 @@ launch::Arguments Kernel::bind() const {
     const compiler::ArgumentInfo& argument = info_.arguments[index];
     require(slot.is_set, CL_INVALID_KERNEL_ARGS, "argument ", index, " (", argument.name, ") is not set");
     if (argument.kind == ArgumentKind::local_pointer) {
-      bound.store(argument.offset, bound.local_span);
-      bound.local_span = saturating_add(bound.local_span, round_up(slot.local_bytes, abi::kMaxAlignment));
-      bound.local_bytes = saturating_add(bound.local_bytes, slot.local_bytes);
+      bound.add_local(argument.offset, slot.local_bytes);
     } else if (argument.kind == ArgumentKind::sampler) {
       bound.known.push_back({.index = index, .bits = bound.load(argument.offset)});
     } else if (slot.has_pointer) {

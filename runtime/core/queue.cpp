@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/check/commands.h"
 #include "runtime/core/report.h"
 #include "runtime/trace/commands.h"
 #include "runtime/trace/span.h"
@@ -26,7 +27,7 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties prope
       property_list_(std::move(property_list)) {}
 
 cl_command_queue_properties Queue::change_properties(cl_command_queue_properties changed, bool enable) {
-  if ((changed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) stream_->finish();
+  if ((changed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) check::finish(*stream_);
   return enable ? properties_.fetch_or(changed) : properties_.fetch_and(~changed);
 }
 
@@ -43,12 +44,17 @@ std::shared_ptr<scheduler::Command> Queue::enqueue(cl_command_type type, std::un
                                             .timed = (properties & CL_QUEUE_PROFILING_ENABLE) != 0,
                                             .attended = blocking || runs_here,
                                             .reserved = runs_here};
-  std::shared_ptr<scheduler::Command> command = trace::is_on()
-                                                    ? trace::submit(*stream_, type, std::move(action), waits, options)
-                                                    : stream_->submit(std::move(action), waits, options);
+  const auto submit = [&](std::unique_ptr<scheduler::Work> work) {
+    return trace::is_on() ? trace::submit(*stream_, type, std::move(work), waits, options)
+                          : stream_->submit(std::move(work), waits, options);
+  };
+  std::shared_ptr<scheduler::Command> command =
+      check::watches_commands() ? check::watch(*this, type, std::move(action), waits, options, submit)
+                                : submit(std::move(action));
   if (runs_here) {
     const scheduler::Team::Alone alone;
     command->stream().run_reserved(*command);
+    check::see_end_of(*command);
   }
   return command;
 }

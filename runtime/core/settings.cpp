@@ -60,21 +60,35 @@ bool set_specialize(Settings& settings, std::string_view value) {
   return value == "never" || value == "hot" || value == "always";
 }
 
-bool set_log(Settings& settings, std::string_view value) {
+bool for_each_word(std::string_view list, const auto& take) {
   bool understood = true;
-  while (!value.empty()) {
-    const std::string_view topic = value.substr(0, value.find(','));
-    value.remove_prefix(std::min(topic.size() + 1, value.size()));
-    if (topic == "errors") {
-      settings.log_errors = true;
-    } else if (topic == "vectorizer") {
-      settings.log_vectorizer = true;
-    } else if (topic == "summary") {
-      settings.log_summary = true;
-    } else {
-      understood = false;
-    }
+  while (!list.empty()) {
+    const std::string_view word = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(word.size() + 1, list.size()));
+    understood &= take(word);
   }
+  return understood;
+}
+
+bool set_log(Settings& settings, std::string_view value) {
+  return for_each_word(value, [&](std::string_view topic) {
+    settings.log_errors |= topic == "errors";
+    settings.log_vectorizer |= topic == "vectorizer";
+    settings.log_summary |= topic == "summary";
+    return topic == "errors" || topic == "vectorizer" || topic == "summary";
+  });
+}
+
+bool set_check(Settings& settings, std::string_view value) {
+  compiler::Checks& checks = settings.checks;
+  const bool understood = for_each_word(value, [&](std::string_view kind) {
+    checks.bounds |= kind == "bounds" || kind == "all";
+    checks.races |= kind == "races" || kind == "all";
+    checks.barriers |= kind == "barriers" || kind == "all";
+    return kind == "bounds" || kind == "races" || kind == "barriers" || kind == "all";
+  });
+  // Reports show the text of their lines.
+  if (checks.any()) settings.build_options += " -gembed-source";
   return understood;
 }
 
@@ -133,6 +147,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"WEFT_VECTORIZE", "0 or 1", set_vectorize},
     {"WEFT_SPECIALIZE", "never, hot or always", set_specialize},
     {"WEFT_LOG", "a comma-separated list of errors, vectorizer and summary", set_log},
+    {"WEFT_CHECK", "all, or a comma-separated list of bounds, races and barriers", set_check},
     {"WEFT_TRACE", "a file", set_trace},
     {"WEFT_PROFILE_DIR", "a folder", set_profile_folder},
     {"WEFT_BUILD_OPTIONS", "build options", set_build_options},

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/check/footprint.h"
 #include "runtime/core/arithmetic.h"
 #include "runtime/trace/span.h"
 
@@ -95,6 +96,11 @@ Copy::Copy(scheduler::Team& team, Box from, Box to, const BoxSize& size)
   if (is_packed(from_, size) && is_packed(to_, size)) size_ = {.row_bytes = size.row_bytes * size.rows * size.slices};
 }
 
+void Copy::describe(check::Footprint& footprint) const {
+  footprint.add(check::Use::read, from_, size_);
+  footprint.add(check::Use::write, to_, size_);
+}
+
 void Copy::perform() {
   for_each_stretch(team_, size_, [this](const Position& at, size_t bytes) {
     // Reading a CL_MEM_USE_HOST_PTR buffer into its own memory is the specified way to bring that up to date.
@@ -106,6 +112,8 @@ Fill::Fill(scheduler::Team& team, Box to, const BoxSize& size, std::span<const s
     : team_(team), to_(std::move(to)), size_(size) {
   for (size_t index = 0; index < patterns_.size(); ++index) patterns_[index] = pattern[index & (pattern.size() - 1)];
 }
+
+void Fill::describe(check::Footprint& footprint) const { footprint.add(check::Use::write, to_, size_); }
 
 void Fill::perform() {
   const bool one_value = std::ranges::all_of(patterns_, [this](std::byte value) { return value == patterns_[0]; });

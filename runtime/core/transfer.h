@@ -40,6 +40,8 @@ class Copy final : public Action {
  public:
   Copy(scheduler::Team& team, Box from, Box to, const BoxSize& size);
 
+  void describe(check::Footprint& footprint) const override;
+
  private:
   void perform() override;
 
@@ -53,6 +55,8 @@ class Fill final : public Action {
  public:
   // The pattern's size is a power of two that divides the rows.
   Fill(scheduler::Team& team, Box to, const BoxSize& size, std::span<const std::byte> pattern);
+
+  void describe(check::Footprint& footprint) const override;
 
  private:
   void perform() override;

@@ -11,7 +11,9 @@
 
 #include "abi/launch.h"
 #include "compiler/variant.h"
+#include "runtime/core/arithmetic.h"
 #include "runtime/core/memory.h"
+#include "runtime/core/settings.h"
 
 namespace weft::launch {
 
@@ -20,6 +22,11 @@ struct BoundMemory {
   std::shared_ptr<const core::Memory> memory;  // A pointer argument may be anywhere inside it.
   // Threads may work on copies of it: the argument is its first byte, and the host cannot watch it meanwhile.
   bool may_be_copied = true;
+};
+
+struct LocalSize {
+  uint64_t offset;  // Among the local arguments.
+  uint64_t bytes;
 };
 
 class Arguments {
@@ -45,13 +52,22 @@ class Arguments {
     return bits;
   }
 
+  // Gives a local pointer its place.
+  void add_local(size_t offset, size_t bytes) {
+    store(offset, local_span);
+    if (core::settings().checks.any()) local_sizes.push_back({local_span, bytes});
+    local_span = core::saturating_add(local_span, core::round_up(bytes, abi::kMaxAlignment));
+    local_bytes = core::saturating_add(local_bytes, bytes);
+  }
+
   std::vector<BoundMemory> memory;
   std::vector<compiler::KnownArgument> known;                      // Samplers and image formats.
   std::vector<std::shared_ptr<core::PendingCommands>> user_lists;  // Of the USM that the launch may use.
   bool has_system_pointer = false;  // Into memory of unknown bounds, which is not in `memory`.
   size_t largest_memory_bytes = 0;
-  size_t local_bytes = 0;  // As the application asked.
-  size_t local_span = 0;   // With each local argument aligned.
+  size_t local_bytes = 0;              // As the application asked.
+  size_t local_span = 0;               // With each local argument aligned.
+  std::vector<LocalSize> local_sizes;  // Only for checks.
 
  private:
   std::vector<std::byte> storage_;

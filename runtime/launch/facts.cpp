@@ -36,6 +36,18 @@ bool is_part_of_general_variant(const compiler::ArgumentInfo& argument) {
   return argument.kind == ArgumentKind::image || argument.kind == ArgumentKind::sampler;
 }
 
+// The size of every group, in the dimensions where they all have the same. Weft keeps its freedom to regroup.
+abi::Extent uniform_local_size(const LaunchView& launch) {
+  abi::Extent size{};
+  for (size_t axis = 0; axis < size.size(); ++axis) {
+    const bool is_fixed = launch.kernel.observes_group || launch.global_size[axis] == 1;
+    if (is_fixed && launch.global_size[axis] % launch.local_size[axis] == 0) size[axis] = launch.local_size[axis];
+  }
+  return size;
+}
+
+}  // namespace
+
 bool buffers_are_disjoint(const Arguments& arguments) {
   if (arguments.has_system_pointer) return false;
   for (auto first = arguments.memory.begin(); first != arguments.memory.end(); ++first) {
@@ -48,18 +60,6 @@ bool buffers_are_disjoint(const Arguments& arguments) {
   }
   return true;
 }
-
-// The size of every group, in the dimensions where they all have the same. Weft keeps its freedom to regroup.
-abi::Extent uniform_local_size(const LaunchView& launch) {
-  abi::Extent size{};
-  for (size_t axis = 0; axis < size.size(); ++axis) {
-    const bool is_fixed = launch.kernel.observes_group || launch.global_size[axis] == 1;
-    if (is_fixed && launch.global_size[axis] % launch.local_size[axis] == 0) size[axis] = launch.local_size[axis];
-  }
-  return size;
-}
-
-}  // namespace
 
 Facts::Facts(const LaunchView& launch, const compiler::Variant& general) : variant_(general) {
   variant_.quick = false;

@@ -20,6 +20,8 @@ struct LaunchView {
   const abi::Extent& local_size;
 };
 
+bool buffers_are_disjoint(const Arguments& arguments);
+
 class Facts {
  public:
   Facts(const LaunchView& launch, const compiler::Variant& general);

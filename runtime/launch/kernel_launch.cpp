@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "runtime/check/footprint.h"
+#include "runtime/check/launch_check.h"
 #include "runtime/core/arithmetic.h"
 #include "runtime/core/error.h"
 #include "runtime/core/limits.h"
@@ -49,6 +51,9 @@ KernelLaunch::KernelLaunch(const core::Device& device, CodeStore& store, Argumen
   const uint64_t reachable_bytes = std::max(arguments_.largest_memory_bytes, store.program().global_variable_bytes());
   compiler::Variant variant = choose_variant(kernel_, range, range_.local_size, device.isa(), reachable_bytes);
   variant.known_arguments = std::move(arguments_.known);
+  variant.checks = core::settings().checks;
+  // What the kernel only reads needs no shadow, unless it is also passed as something else.
+  variant.disjoint_buffers = variant.checks.races && buffers_are_disjoint(arguments_);
   tuner_ = store.tuner_for(variant);
   general_ = tuner_->general_code(variant);
   require_private(private_bytes(*general_, range_.local_size));
@@ -82,6 +87,15 @@ void KernelLaunch::run_again(std::span<const std::byte> values, abi::DeviceCalls
   run_with(*general_);
 }
 
+void KernelLaunch::describe(check::Footprint& footprint) const {
+  footprint.add_kernel(kernel_, *general_->kernel->check_table, arguments_);
+}
+
+void KernelLaunch::run_range(const KernelCall& call, uint64_t first, uint64_t end) {
+  if (check_ != nullptr) return check_->run_groups(call, first, end);
+  run_groups(call, first, end);
+}
+
 KernelCall KernelLaunch::call_of(const Code& code, const abi::Launch& launch) const {
   const compiler::KernelLayout& layout = code.kernel->layout;
   return {.entry = code.kernel->entry,
@@ -96,7 +110,7 @@ void KernelLaunch::run_stopgap(const abi::Launch& launch, uint64_t first, uint64
   const uint64_t step = core::divide_up(volume(launch.group_count), kStopgapChecks);
   for (; first < end && !general_->is_outgrown(); first += step) {
     const uint64_t start = scheduler::now_nanoseconds();
-    run_groups(call_of(*general_, launch), first, std::min(first + step, end));
+    run_range(call_of(*general_, launch), first, std::min(first + step, end));
     general_->run_nanoseconds.fetch_add(scheduler::now_nanoseconds() - start, std::memory_order_relaxed);
   }
   if (first >= end) return;
@@ -104,7 +118,7 @@ void KernelLaunch::run_stopgap(const abi::Launch& launch, uint64_t first, uint64
   variant.row_multiple = row_multiple(launch.global_size, launch.local_size, variant.lane_axis);
   const std::shared_ptr<const Code> proper = tuner_->general_code(variant);
   const bool fits = private_bytes(*proper, launch.local_size) <= core::kMaxPrivateBytesPerThread;
-  run_groups(call_of(fits ? *proper : *general_, launch), first, end);
+  run_range(call_of(fits ? *proper : *general_, launch), first, end);
 }
 
 void KernelLaunch::run_with(Code& code) {
@@ -120,16 +134,22 @@ void KernelLaunch::run_with(Code& code) {
                         .device_calls = device_calls_};
   std::ranges::transform(launch.global_size, launch.local_size, launch.group_count.begin(), core::divide_up);
   const KernelCall call = call_of(code, launch);
+  std::unique_ptr<check::LaunchCheck> check;
+  if (const auto& table = code.kernel->check_table) {
+    check = std::make_unique<check::LaunchCheck>(kernel_, *table, arguments_, launch, team_.size());
+  }
+  check_ = check.get();
   team_.run(volume(launch.group_count), volume(launch.local_size), code.pace, [&](uint64_t first, uint64_t end) {
     const trace::Span span("worker", kernel_.name.c_str());
     if (span) span.note("groups", core::join(first, " to ", end - 1));
     if (code.is_stopgap()) {
       run_stopgap(launch, first, end);
     } else {
-      run_groups(call, first, end);
+      run_range(call, first, end);
     }
   });
   printed.flush();
+  if (check) check->finish(tuner_->program());
 }
 
 }  // namespace weft::launch

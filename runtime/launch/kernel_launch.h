@@ -11,6 +11,10 @@
 #include "runtime/launch/plan.h"
 #include "runtime/launch/workspace.h"
 
+namespace weft::check {
+class LaunchCheck;
+}  // namespace weft::check
+
 namespace weft::launch {
 
 class KernelLaunch final : public core::Action {
@@ -23,10 +27,13 @@ class KernelLaunch final : public core::Action {
   // The same range with another argument block, and none of the tuner's locks. For a kernel without memory arguments.
   void run_again(std::span<const std::byte> values, abi::DeviceCalls* calls);
 
+  void describe(check::Footprint& footprint) const override;
+
  private:
   void perform() override { run_now(); }
   void run_with(Code& code);
   void run_stopgap(const abi::Launch& launch, uint64_t first, uint64_t end);
+  void run_range(const KernelCall& call, uint64_t first, uint64_t end);
   KernelCall call_of(const Code& code, const abi::Launch& launch) const;
 
   scheduler::Team& team_;
@@ -36,6 +43,7 @@ class KernelLaunch final : public core::Action {
   abi::DeviceCalls* device_calls_ = nullptr;
   std::shared_ptr<Tuner> tuner_;
   std::shared_ptr<Code> general_;
+  check::LaunchCheck* check_ = nullptr;  // While code with checks runs.
 };
 
 }  // namespace weft::launch

@@ -23,6 +23,8 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
  public:
   explicit Tuner(KernelSource source) : source_(std::move(source)) {}
 
+  const std::shared_ptr<const compiler::Program>& program() const { return source_.program; }
+
   // Compiles at the first use, and when the last code no longer suits; only callers of this tuner wait. Throws as
   // KernelSource::compile does.
   std::shared_ptr<Code> general_code(const compiler::Variant& variant);

@@ -37,3 +37,8 @@ foreach(isa ${weft_isas})
     add_random_run(${isa}.width${width} ${isa} WEFT_WIDTH=${width})
   endforeach()
 endforeach()
+
+# No check may report a generated kernel. Only portable ones never return before a barrier.
+add_random_run(checked sse4.1 WEFT_CHECK=bounds,races)
+weft_add_device_test_run(random.checked.portable random_kernels ARGS --portable 0 15
+                         ENVIRONMENT WEFT_CACHE=0 WEFT_CHECK=all WEFT_WIDTH=8)

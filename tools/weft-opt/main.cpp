@@ -49,6 +49,7 @@ struct Options {
   cl::opt<unsigned> row_multiple{"row-multiple", cl::init(1)};
   cl::opt<bool> streams{"streams"};
   cl::opt<bool> quick{"quick"};
+  cl::list<std::string> checks{"check", cl::CommaSeparated, cl::desc("Some of bounds, races and barriers")};
   cl::opt<LaneAxis> axis{"axis", cl::values(choice("x", LaneAxis::x), choice("y", LaneAxis::y),
                                             choice("z", LaneAxis::z), choice("linear", LaneAxis::linear))};
   cl::opt<bool> huge{"huge", cl::desc("Do not assume a compact launch")};
@@ -59,6 +60,7 @@ struct Options {
   Variant variant() const {
     Variant result;
     result.isa = isa;
+    result.checks = {is_contained(checks, "bounds"), is_contained(checks, "races"), is_contained(checks, "barriers")};
     result.width = width;
     result.quick = quick;
     result.rows = rows;

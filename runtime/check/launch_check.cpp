@@ -1,0 +1,230 @@
+#include "runtime/check/launch_check.h"
+
+#include <algorithm>
+#include <csetjmp>
+#include <map>
+#include <span>
+#include <tuple>
+
+#include "runtime/check/stray_pointers.h"
+#include "runtime/core/error.h"
+#include "runtime/launch/plan.h"
+
+namespace weft::check {
+namespace {
+
+using abi::Fault;
+
+// A search for something that is not in its buffer reads zeros for ever.
+constexpr uint64_t kMaxBadAccessesInGroup = 1 << 22;
+constexpr uint64_t kNoGroup = ~uint64_t{0};
+
+constexpr uint64_t low_bits(uint64_t number, unsigned count) { return number & ((uint64_t{1} << count) - 1); }
+
+}  // namespace
+
+// What one thread needs, and what it has found.
+class LaunchCheck::Frame : public abi::CheckFrame {
+ public:
+  Frame(LaunchCheck& check, unsigned thread)
+      : check_(check),
+        words_(check.words_),
+        launch_(check.launch_),
+        objects_(check.objects_.for_thread(thread)),
+        strays_(check.arguments_) {
+    arrivals_in_half = launch::volume(launch_.local_size) + 1;
+    if (check.kernel_.uses_barriers) arrivals_.resize(2 * arrivals_in_half);
+    arrivals = arrivals_.data();
+    report = receive;
+    objects = objects_.data();
+    first_time = check.objects_.first_time();
+    phase_bits = check.objects_.phase_bits();
+    launch_.checks = this;
+  }
+
+  void run(launch::KernelCall call, uint64_t first_group, uint64_t end_group) {
+    entry_ = std::exchange(call.entry, enter);
+    call.launch = &launch_;
+    launch::run_groups(call, first_group, end_group);
+  }
+
+  void add_findings_to(std::vector<Finding>& all) const {
+    for (const auto& [key, finding] : findings_) all.push_back(finding);
+  }
+
+ private:
+  // No frame between this and `receive` has anything to destroy.
+  static void enter(const abi::Launch* launch, std::byte* local_arguments, std::byte* scratch, uint64_t first_group,
+                    uint64_t end_group) {
+    auto* frame = static_cast<Frame*>(launch->checks);
+    if (setjmp(frame->exit_) == 0) frame->entry_(launch, local_arguments, scratch, first_group, end_group);
+  }
+
+  static uint32_t receive(abi::CheckFrame* base, Fault fault, uint32_t site, uint64_t group, uint64_t item,
+                          uint64_t first, uint64_t second, uint64_t third) noexcept {
+    auto& frame = static_cast<Frame&>(*base);
+    const Deed deed{site, {group, item}};
+    const auto offset = static_cast<int64_t>(second);
+    try {
+      switch (fault) {
+        case Fault::bad_access:
+          if (frame.on_bad_access(deed, first, offset, third)) return 1;
+          break;
+        case Fault::bad_pixel:
+          frame.on_bad_pixel(
+              deed, first,
+              {static_cast<int32_t>(second), static_cast<int32_t>(second >> 32), static_cast<int32_t>(third)});
+          break;
+        case Fault::race:
+          frame.on_race(deed, first, offset, third);
+          break;
+        case Fault::unwritten:
+          frame.on_unwritten(deed, first, offset);
+          break;
+        case Fault::divergent_barrier:
+          frame.on_divergent_barrier(deed, first);
+          break;
+      }
+    } catch (const std::bad_alloc&) {
+      frame.check_.stopped_ = true;
+    }
+    if (frame.check_.stopped_.load(std::memory_order_relaxed)) std::longjmp(frame.exit_, 1);
+    return 0;
+  }
+
+  // Only the first work-item's finding is put into words.
+  void record(Fault fault, const Deed& deed, uint64_t detail, const auto& describe) {
+    Finding& finding = findings_[{fault, deed.site, detail}];
+    const uint64_t count = finding.count;
+    if (count == 0 || deed.item < finding.deed.item) finding = describe();
+    finding.count = count + 1;
+  }
+
+  Target target(uint32_t object) const {
+    return {words_.name_of_object(object), objects_[object].readable_bytes, objects_[object].writable_bytes == 0};
+  }
+
+  // True if the access is good after all.
+  bool on_bad_access(const Deed& deed, uint32_t object, int64_t offset, uint64_t root) {
+    const compiler::CheckSite& site = check_.table_.sites[deed.site];
+    if (object == abi::kNoObject && site.may_leave_objects && strays_.allows(site, offset, root)) return true;
+    record(Fault::bad_access, deed, object, [&] {
+      if (object == abi::kNoObject) return describe_stray(deed, offset, root);
+      const bool is_null = check_.table_.objects[object].is_argument() && objects_[object].readable_bytes == 0;
+      return is_null ? words_.null_access(deed, object) : words_.bad_access(deed, target(object), offset);
+    });
+    if (std::exchange(bad_group_, deed.item.group) != deed.item.group) bad_accesses_ = 0;
+    if (++bad_accesses_ == kMaxBadAccessesInGroup) check_.stopped_ = true;
+    return false;
+  }
+
+  Finding describe_stray(const Deed& deed, uint64_t address, uint64_t root) const {
+    if (root == 0) return words_.null_access(deed, abi::kNoObject);
+    const std::optional<Region> region = strays_.meant_by(address, root);
+    if (!region) return words_.stray_access(deed, address);
+    const std::string name = region->argument ? words_.name_of_argument(*region->argument) : "an SVM allocation";
+    return words_.bad_access(deed, {name, region->bytes, region->is_read_only},
+                             static_cast<int64_t>(address - region->start));
+  }
+
+  void on_bad_pixel(const Deed& deed, uint64_t image, std::array<int32_t, 3> pixel) {
+    record(Fault::bad_pixel, deed, 0, [&] {
+      const auto bound = std::ranges::find(check_.arguments_.memory, image, [&](const launch::BoundMemory& memory) {
+        return check_.arguments_.load(check_.kernel_.arguments[memory.index].offset);
+      });
+      if (bound == check_.arguments_.memory.end()) return words_.stray_access(deed, image);
+      return words_.bad_pixel(deed, bound->index, *reinterpret_cast<const abi::Image*>(image), pixel);
+    });
+  }
+
+  // Once a group has gone apart at a barrier, the rest of what it does follows from that.
+  void on_race(const Deed& deed, uint32_t object, int64_t offset, uint64_t stamp) {
+    if (deed.item.group == divergent_group_) return;
+    const auto site = static_cast<uint32_t>(low_bits(stamp, abi::kItemShift));
+    const Deed other{
+        site == abi::kUnknownSite ? ~0U : site,
+        {((stamp >> abi::kTimeShift) - first_time) >> phase_bits, low_bits(stamp, abi::kTimeShift) >> abi::kItemShift}};
+    record(Fault::race, deed, site, [&] { return words_.race(deed, other, target(object), offset); });
+  }
+
+  void on_unwritten(const Deed& deed, uint32_t object, int64_t offset) {
+    if (deed.item.group == divergent_group_) return;
+    record(Fault::unwritten, deed, 0, [&] { return words_.unwritten(deed, target(object), offset); });
+  }
+
+  void on_divergent_barrier(const Deed& deed, uint64_t half) {
+    if (std::exchange(divergent_group_, deed.item.group) == deed.item.group) return;
+    record(Fault::divergent_barrier, deed, 0, [&] {
+      const auto all = std::span(arrivals_).subspan(half * arrivals_in_half, words_.size_of_group(deed.item.group));
+      const uint64_t here = all[deed.item.local];
+      const auto absent = std::ranges::find_if(all, [&](uint64_t arrival) { return arrival != here; });
+      const bool waits_elsewhere = (*absent ^ here) >> abi::kArrivalPhaseShift == 0;
+      const auto site = static_cast<uint32_t>(low_bits(waits_elsewhere ? *absent : here, abi::kArrivalPhaseShift));
+      return words_.divergent_barrier(deed, std::ranges::count(all, here),
+                                      {site, {deed.item.group, static_cast<uint64_t>(absent - all.begin())}});
+    });
+  }
+
+  LaunchCheck& check_;
+  const Findings& words_;
+  abi::Launch launch_;
+  const std::vector<abi::CheckedObject> objects_;
+  std::vector<uint64_t> arrivals_;
+  StrayPointers strays_;
+  abi::KernelEntry entry_ = nullptr;
+  std::jmp_buf exit_{};
+  std::map<std::tuple<Fault, uint32_t, uint64_t>, Finding> findings_;
+  uint64_t divergent_group_ = kNoGroup;
+  uint64_t bad_group_ = kNoGroup;
+  uint64_t bad_accesses_ = 0;
+};
+
+LaunchCheck::LaunchCheck(const compiler::KernelInfo& kernel, const compiler::CheckTable& table,
+                         const launch::Arguments& arguments, const abi::Launch& launch, unsigned threads)
+    : kernel_(kernel),
+      table_(table),
+      arguments_(arguments),
+      launch_(launch),
+      objects_(kernel, table, arguments, launch, threads),
+      words_(kernel, table, launch) {
+  idle_frames_.reserve(threads);
+}
+
+LaunchCheck::~LaunchCheck() = default;
+
+std::unique_ptr<LaunchCheck::Frame> LaunchCheck::take_frame() {
+  const std::scoped_lock lock(mutex_);
+  if (idle_frames_.empty()) return std::make_unique<Frame>(*this, frame_count_++);
+  std::unique_ptr<Frame> frame = std::move(idle_frames_.back());
+  idle_frames_.pop_back();
+  return frame;
+}
+
+void LaunchCheck::run_groups(launch::KernelCall call, uint64_t first_group, uint64_t end_group) {
+  if (stopped_) return;
+  std::unique_ptr<Frame> frame = take_frame();
+  const auto give_back = [&] {
+    const std::scoped_lock lock(mutex_);
+    idle_frames_.push_back(std::move(frame));
+  };
+  try {
+    frame->run(call, first_group, end_group);
+  } catch (const std::exception&) {
+    give_back();
+    throw;
+  }
+  give_back();
+}
+
+void LaunchCheck::finish(const std::shared_ptr<const void>& program) {
+  for (const std::string& function : table_.unchecked_functions) {
+    say_once(program, core::join("note: the function ", in_quotes(function), " is too large to be checked"));
+  }
+  std::vector<Finding> findings;
+  for (const std::unique_ptr<Frame>& frame : idle_frames_) frame->add_findings_to(findings);
+  std::erase_if(findings, [](const Finding& finding) { return finding.count == 0; });
+  fail_if_any(program, words_.reports(std::move(findings), stopped_));
+  if (stopped_) throw std::bad_alloc();
+}
+
+}  // namespace weft::check

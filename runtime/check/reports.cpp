@@ -1,0 +1,53 @@
+#include "runtime/check/reports.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "runtime/core/error.h"
+#include "runtime/core/report.h"
+
+namespace weft::check {
+namespace {
+
+bool is_new(const std::shared_ptr<const void>& owner, const std::string& identity) {
+  struct Reported {
+    std::mutex mutex;
+    std::map<std::weak_ptr<const void>, std::set<std::string>, std::owner_less<>> by_owner;
+  };
+  static auto* const kReported = new Reported;
+  const std::scoped_lock lock(kReported->mutex);
+  if (!kReported->by_owner.contains(owner)) {
+    std::erase_if(kReported->by_owner, [](const auto& entry) { return entry.first.expired(); });
+  }
+  return kReported->by_owner[owner].insert(identity).second;
+}
+
+}  // namespace
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, ' ');
+  return text;
+}
+
+std::string in_quotes(const std::string& name) { return core::join("'", printable(name), "'"); }
+
+void say_once(const std::shared_ptr<const void>& owner, const std::string& line) {
+  if (is_new(owner, line)) core::log_line(line);
+}
+
+void fail_if_any(const std::shared_ptr<const void>& owner, std::span<const Report> reports) {
+  if (reports.empty()) return;
+  std::string text;
+  for (const Report& report : reports) {
+    if (!is_new(owner, report.identity)) continue;
+    core::log_line(report.text);
+    text += report.text;
+  }
+  if (text.empty()) core::fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found what it has already reported");
+  text.pop_back();
+  core::fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found:\n", text);
+}
+
+}  // namespace weft::check

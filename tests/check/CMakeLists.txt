@@ -1,0 +1,9 @@
+weft_add_device_test(check_tests SOURCES
+  barriers_test.cpp
+  bounds_test.cpp
+  commands_test.cpp
+  races_test.cpp
+  reports_test.cpp
+  shared_memory_test.cpp
+  ENVIRONMENT WEFT_CHECK=all WEFT_WIDTH=8)
+weft_add_device_test_run(check_tests.scalar check_tests ENVIRONMENT WEFT_CHECK=all WEFT_VECTORIZE=0)
