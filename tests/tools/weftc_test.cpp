@@ -27,6 +27,11 @@ TEST_F(Weftc, ItsBinaryRunsInAnApplication) {
   EXPECT_EQ(run("weftc - -o - < k.cl > piped && subject binary piped"), kResults);
 }
 
+TEST_F(Weftc, TakesSpirvUnderAnyName) {
+  EXPECT_EQ(run("clang --target=spirv64 -c k.cl -o module && weftc module && subject binary module.bin"), kResults);
+  EXPECT_THAT(run("head -c 99 module > cut.spv; weftc cut.spv", 1), HasSubstr("cut.spv: error: the module is damaged"));
+}
+
 TEST_F(Weftc, SourcesObjectsAndLibrariesLinkTogether) {
   write("main.cl",
         "int scale(int); int add(int);\n"

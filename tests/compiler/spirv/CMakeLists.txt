@@ -4,7 +4,7 @@ find_program(WEFT_SPIRV_ASSEMBLER spirv-as REQUIRED)
 
 weft_add_device_test(
   spirv_tests
-  SOURCES compiled_test.cpp guest_test.cpp instructions_test.cpp program_test.cpp spirv_test.cpp
+  SOURCES compiled_test.cpp enqueue_test.cpp guest_test.cpp instructions_test.cpp program_test.cpp spirv_test.cpp
   LIBRARIES weft_compiler_core)
 target_compile_definitions(
   spirv_tests PRIVATE WEFT_CLANG="${WEFT_CLANG}" WEFT_OLD_CLANG="${WEFT_OLD_CLANG}"
