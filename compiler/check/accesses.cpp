@@ -3,10 +3,10 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
 
 #include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
 
 namespace weft::compiler {
 
@@ -17,7 +17,8 @@ namespace {
 // The size of the type that the source indexes, past any dimensions of arrays.
 uint64_t element_bytes(const Reach& reach, uint64_t otherwise) {
   const Value* pointer = reach.pointer();
-  for (; isa<GEPOperator, AddrSpaceCastOperator>(pointer); pointer = cast<User>(pointer)->getOperand(0)) {
+  for (; isa<GEPOperator, AddrSpaceCastOperator, BitCastOperator>(pointer);
+       pointer = cast<User>(pointer)->getOperand(0)) {
     const auto* step = dyn_cast<GEPOperator>(pointer);
     if (!step) continue;
     Type* type = step->getSourceElementType();
@@ -39,19 +40,16 @@ class Finder {
       if (auto* call = dyn_cast<CallInst>(&instruction)) note_hidden_writes(*call);
     }
     for (Access& access : found_.all) locate(access);
-    for (const Function& function : *ir_.kernel.getParent()) {
-      StringRef name = function.getName();
-      if (&function == &ir_.kernel || function.isDeclaration() || !name.consume_front(kProgramPrefix)) continue;
-      ir_.table.unchecked_functions.push_back(name.str());
-      found_.hides_local_writes = true;
-    }
     return std::move(found_);
   }
 
  private:
   void add(const Reach& reach) {
     Access access{reach, origins_.sources_of(reach.pointer())};
-    if (access.sources.is_trusted) return;
+    // Only a handle, such as an image that a block has captured, is kept as a private pointer and used as another kind.
+    const bool is_handle = access.sources.is_lost && !access.sources.may_leave_objects &&
+                           reach.pointer()->getType()->getPointerAddressSpace() == kConstantSpace;
+    if (access.sources.is_trusted || is_handle) return;
     const auto* known = dyn_cast<ConstantInt>(reach.bytes());
     const uint64_t bytes = known ? known->getZExtValue() : 0;
     access.site = ir_.site_of(*reach.instruction, {{},
@@ -70,6 +68,11 @@ class Finder {
   }
 
   void note_hidden_writes(CallInst& call) {
+    if (StringRef name = callee_name(call); name.consume_front(kProgramPrefix)) {
+      std::vector<std::string>& unchecked = ir_.table.unchecked_functions;
+      if (!is_contained(unchecked, name)) unchecked.push_back(name.str());
+      found_.hides_local_writes = true;
+    }
     const auto* block = dyn_cast<MemIntrinsic>(&call);
     if (call.onlyReadsMemory() || (block ? isa<Constant>(block->getLength()) : isa<IntrinsicInst>(call))) return;
     for (Value* argument : call.args()) {

@@ -20,8 +20,10 @@ using Kind = CheckObject::Kind;
 
 constexpr unsigned kMaxIntegerDepth = 6;
 
+bool keeps_address(const Value* pointer) { return isa<AddrSpaceCastOperator, BitCastOperator, FreezeInst>(pointer); }
+
 Value* without_offsets(Value* pointer) {
-  while (isa<GEPOperator, AddrSpaceCastOperator, FreezeInst>(pointer)) pointer = cast<User>(pointer)->getOperand(0);
+  while (isa<GEPOperator>(pointer) || keeps_address(pointer)) pointer = cast<User>(pointer)->getOperand(0);
   return pointer;
 }
 
@@ -139,6 +141,10 @@ Sources Origins::sources_of(Value* pointer) {
       sources.is_trusted = true;
     } else {
       add_candidates(sources, value->getType()->getPointerAddressSpace());
+      // An intrinsic such as ptrmask does not expose the variable that it is given.
+      if (isa<IntrinsicInst>(value) && instruction->getOperand(0)->getType()->isPointerTy()) {
+        reached.insert(without_offsets(instruction->getOperand(0)));
+      }
     }
   }
   return sources_[pointer] = sources;
@@ -174,7 +180,7 @@ Value* Origins::object_of(Value* pointer) {
 Value* Origins::offset_of(Value* pointer) {
   if (Value* known = offsets_.lookup(pointer)) return known;
   if (Value* choice = follow_choice(pointer, offsets_, &Origins::offset_of)) return choice;
-  if (isa<AddrSpaceCastOperator, FreezeInst>(pointer)) return offset_of(cast<User>(pointer)->getOperand(0));
+  if (keeps_address(pointer)) return offset_of(cast<User>(pointer)->getOperand(0));
 
   auto* instruction = dyn_cast<Instruction>(pointer);
   Value* integer = nullptr;

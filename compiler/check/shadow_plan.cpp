@@ -195,7 +195,7 @@ class Planner {
     }
 
     const auto* update = dyn_cast<AtomicRMWInst>(access.instruction);
-    const bool overwrites = update ? update->getOperation() == AtomicRMWInst::Xchg && update->use_empty() : changes;
+    const bool overwrites = update ? update->getOperation() == AtomicRMWInst::Xchg : changes;
     work.needs_contents = !overwrites && !work.may_be_global && !accesses_.hides_local_writes;
     work.updates_count = !family.updates.empty();
 

@@ -23,7 +23,8 @@ StringRef SourcePlaces::text_of(const DILocation& location) {
 std::vector<SourcePlace> SourcePlaces::leading_to(const DILocation* location) {
   std::vector<SourcePlace> places;
   for (; location && places.size() < kMaxPlaces; location = location->getInlinedAt()) {
-    if (location->getLine() == 0) continue;
+    // The calls that Clang makes up have no column.
+    if (location->getLine() == 0 || (location->getColumn() == 0 && !places.empty())) continue;
     const StringRef text = text_of(*location);
     const size_t column = std::min<size_t>(std::max(location->getColumn(), 1U) - 1, text.size());
     size_t start = text.size() > kMaxExcerptBytes ? column - std::min(column, kMaxExcerptBytes / 2) : 0;

@@ -111,8 +111,10 @@ Value* image_format(CallInst& query, const KernelInfo& info, const Variant& vari
       return ir.getInt32(known.bits);
     }
   }
-  return ir.CreateLoad(ir.getInt32Ty(),
-                       ir.CreatePtrAdd(query.getArgOperand(0), ir.getInt64(offsetof(abi::Image, format))));
+  LoadInst* format = ir.CreateLoad(ir.getInt32Ty(),
+                                   ir.CreatePtrAdd(query.getArgOperand(0), ir.getInt64(offsetof(abi::Image, format))));
+  format->setNoSanitizeMetadata();  // No check need look at Weft's own memory.
+  return format;
 }
 
 // Works in program order, so that a constant is in place before the calls that use it are copied.

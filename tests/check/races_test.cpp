@@ -172,6 +172,11 @@ TEST_F(Races, NeighbouringBytesAndComponentsAreApart) {
     out[i] = length(points[l ^ 1]);)"));
 }
 
+TEST_F(Races, AnAtomicExchangeMayBeTheFirstWrite) {
+  expect_clean(in_kernel(
+      "local float most;\nif (l == 0) atomic_xchg(&most, 1.0f);\nbarrier(CLK_LOCAL_MEM_FENCE);\nout[i] = most;"));
+}
+
 TEST_F(Races, PaddingNeedNotBeWritten) {
   expect_clean(with_tile(R"(local Padded all[16];
     all[l].number = l;
