@@ -4,6 +4,7 @@ project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL platform for CPUs" LANGUAGES C
 option(WEFT_BUILD_TESTS "Build the tests" ON)
 option(WEFT_BUILD_SAMPLES "Build the samples" ON)
 option(WEFT_BUILD_BENCHMARKS "Build the benchmarks' programs" ON)
+set(WEFT_SANITIZER "" CACHE STRING "Build only the runtime and its tests, under address, undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
@@ -24,6 +25,11 @@ include(cmake/llvm.cmake)
 add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld -B${LLVM_TOOLS_BINARY_DIR} LINKER:--gc-sections,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
+
+if(WEFT_SANITIZER)
+  include(cmake/sanitizer.cmake)
+  return()
+endif()
 
 foreach(part builtins compiler scheduler runtime tools)
   add_subdirectory(${part})

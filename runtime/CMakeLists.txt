@@ -4,7 +4,7 @@ add_custom_command(
   OUTPUT compiler_build_id.cpp
   COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} -DLIBRARY=$<TARGET_FILE:weft-compiler>
           -DSOURCE=compiler_build_id.cpp -P ${PROJECT_SOURCE_DIR}/cmake/compiler_build_id.cmake
-  DEPENDS weft-compiler ${PROJECT_SOURCE_DIR}/cmake/compiler_build_id.cmake
+  DEPENDS $<TARGET_FILE:weft-compiler> ${PROJECT_SOURCE_DIR}/cmake/compiler_build_id.cmake
   VERBATIM)
 
 # Everything but the entry points. Tests of its pure parts link it too.

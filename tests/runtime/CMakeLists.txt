@@ -23,7 +23,10 @@ weft_add_device_test(pointer_facts_tests SOURCES pointer_facts_test.cpp ENVIRONM
 weft_add_device_test(large_machine_tests SOURCES large_machine_test.cpp)
 set_target_properties(large_machine_tests PROPERTIES ENABLE_EXPORTS ON)
 
-weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
+# A sanitizer cannot work in the address space that these leave, or without its own pthread_create.
+if(NOT WEFT_SANITIZER)
+  weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
+endif()
 
 weft_add_device_test(enqueue_tests SOURCES device_event_test.cpp device_queue_test.cpp pipe_test.cpp)
 weft_add_device_test_run(enqueue_tests.specialized enqueue_tests ARGS --gtest_filter=PipeTest.*:*Flag*:*Alias*:*EveryWorkItem*
