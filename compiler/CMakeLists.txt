@@ -57,6 +57,7 @@ add_library(
   vectorizer/width.cpp)
 add_subdirectory(library)
 target_link_libraries(weft_passes PUBLIC weft_builtins weft_llvm)
+target_precompile_headers(weft_passes PRIVATE ${llvm_headers})
 
 # The rest of the compiler, from source to loaded code.
 add_library(
@@ -108,6 +109,7 @@ add_library(
   spirv/slips.cpp
   spirv/spirv.cpp)
 target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)
+target_precompile_headers(weft_compiler_core PRIVATE ${llvm_headers})
 
 set(opencl_base_header ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)
 set_source_files_properties(

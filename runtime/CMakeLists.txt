@@ -62,6 +62,7 @@ target_compile_definitions(weft_runtime PUBLIC
   CL_USE_DEPRECATED_OPENCL_1_1_APIS
   CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 target_link_libraries(weft_runtime PUBLIC weft_scheduler ${CMAKE_DL_LIBS})
+target_precompile_headers(weft_runtime PRIVATE ${standard_headers})
 
 add_library(weft MODULE
   api/boxes.cpp
@@ -92,6 +93,7 @@ add_library(weft MODULE
   api/svm.cpp
   api/usm.cpp)
 target_link_libraries(weft PRIVATE weft_runtime)
+target_precompile_headers(weft PRIVATE ${standard_headers})
 # Threads outlive a dlclose, hence nodelete. The loader defines the exported names too, hence -Bsymbolic.
 target_link_options(weft PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete,-Bsymbolic)
 set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -2,6 +2,10 @@ find_package(GTest REQUIRED)
 find_package(OpenCL REQUIRED)
 include(GoogleTest)
 include(isa_runs.cmake)
+# Optimising tests further takes longer than it saves.
+if(NOT WEFT_SANITIZER)
+  add_compile_options(-O1)
+endif()
 
 add_subdirectory(harness)
 add_subdirectory(scheduler)

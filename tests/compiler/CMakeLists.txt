@@ -13,6 +13,7 @@ add_executable(
   program/link_test.cpp)
 target_link_libraries(compiler_tests PRIVATE weft_compiler_core GTest::gmock GTest::gtest_main)
 target_compile_definitions(compiler_tests PRIVATE WEFT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/program")
+target_precompile_headers(compiler_tests REUSE_FROM weft_test_headers)
 add_test(NAME compiler_tests COMMAND compiler_tests)
 
 add_subdirectory(ir)

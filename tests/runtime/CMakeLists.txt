@@ -35,5 +35,6 @@ weft_add_device_test_run(enqueue_tests.specialized enqueue_tests ARGS --gtest_fi
 # The parts that need no device.
 add_executable(launch_tests plan_test.cpp tuner_test.cpp workspace_test.cpp)
 target_link_libraries(launch_tests PRIVATE weft_runtime GTest::gtest_main)
+target_precompile_headers(launch_tests REUSE_FROM weft_test_headers)
 add_test(NAME launch_tests COMMAND launch_tests)
 weft_add_device_test_run(enqueue_tests.checked enqueue_tests ENVIRONMENT WEFT_CHECK=all)
