@@ -50,6 +50,8 @@ std::vector<std::string> callers(llvm::StringRef header) {
       R"((\*|(_t|char|short|int|long|half|float|double|flags|order|scope)[0-9]* )[a-zA-Z_0-9]+$)");
   std::vector<std::string> functions;
   for (const llvm::StringRef line : llvm::split(header, '\n')) {
+    // A slip in the header: these write to an image that is declared read-only.
+    if (line.contains("intel_sub_group_block_write_ui") && line.contains("read_only")) continue;
     llvm::SmallVector<llvm::StringRef> parts;
     if (!line.contains("overloadable") || !declaration.match(line.substr(line.rfind("))")), &parts)) continue;
     std::vector<std::string> parameters;
