@@ -204,7 +204,7 @@ WEFT_LOGICAL(xor, Xor)
 
 #define WEFT_BLOCK(suffix, T)                                                    \
   T intel_sub_group_block_read##suffix(const T* block) { return block[lane()]; } \
-  void intel_sub_group_block_write##suffix(T* block, T data) { block[lane()] = data; }
+  void intel_sub_group_block_write##suffix(T block[], T data) { block[lane()] = data; }
 
 #define WEFT_BLOCKS(suffix, T, N)                                                                     \
   Vector<T, N> intel_sub_group_block_read##suffix##N(const T* block) {                                \
@@ -212,7 +212,7 @@ WEFT_LOGICAL(xor, Xor)
     _Pragma("unroll") for (ulong i = 0; i < (N); ++i) data[i] = block[i * sub_group_size() + lane()]; \
     return data;                                                                                      \
   }                                                                                                   \
-  void intel_sub_group_block_write##suffix##N(T* block, Vector<T, N> data) {                          \
+  void intel_sub_group_block_write##suffix##N(T block[], Vector<T, N> data) {                         \
     _Pragma("unroll") for (ulong i = 0; i < (N); ++i) block[i * sub_group_size() + lane()] = data[i]; \
   }
 

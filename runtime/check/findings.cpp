@@ -99,7 +99,7 @@ std::string Findings::name_of(const WorkItem& item) const {
     rest /= size[axis];
     global[axis] = launch_.global_offset[axis] + group[axis] * launch_.local_size[axis] + local[axis];
   }
-  const std::string name = "work-item " + tuple(global, launch_.dimensions);
+  std::string name = "work-item " + tuple(global, launch_.dimensions);
   if (!kernel_.observes_group) return name;
   return join(name, " [local id ", tuple(local, launch_.dimensions), " in group ", tuple(group, launch_.dimensions),
               "]");
