@@ -126,11 +126,15 @@ float half_powr(float x, float y) {
   return usual_or(is_usual, native_powr(x, y), [&] { return native_exp2(y * host::log2(x)); });
 }
 
-// Unfused, the short reduction loses too much near multiples of pi.
-float half_sin(float x) { return has_fma() ? flip_sign(native_sin(real::abs(x)), bits_of(x)) : host::sin(x); }
+// Unfused, the short reduction loses too much near multiples of pi. Past 2^16 it can leave the range of a sine.
+float half_sin(float x) {
+  if (!has_fma()) return host::sin(x);
+  return usual_or(real::abs(x) <= 0x1p16F, flip_sign(native_sin(real::abs(x)), bits_of(x)),
+                  [&] { return host::sin(x); });
+}
 float half_cos(float x) {
   if (!has_fma()) return host::cos(x);
-  return x == 0 ? 1 : native_cos(x);
+  return usual_or(real::abs(x) <= 0x1p16F, x == 0 ? 1 : native_cos(x), [&] { return host::cos(x); });
 }
 float half_tan(float x) { return half_sin(x) / half_cos(x); }
 

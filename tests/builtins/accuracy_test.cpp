@@ -401,6 +401,13 @@ TEST_F(AccuracyTest, HalfPrecisionFormsMeetTheirBoundAndEdgeCases) {
   }
   for (const float x : {65536.0F, 52174.0F, 355.0F}) inputs.add(x, 1);
   expect_within_bounds(reduced_functions("half_", 8192), inputs);
+
+  Inputs<float> huge;
+  for (const float x : {1e9F, -0x1p113F, 0x1p121F}) huge.add(x, 1);
+  expect_within_bounds({{"half_sin(x)", 8192, exact(mpfr_sin)},
+                        {"half_cos(x)", 8192, exact(mpfr_cos)},
+                        {"half_tan(x)", 8192, exact(mpfr_tan)}},
+                       huge);
 }
 
 TEST_F(AccuracyTest, RelaxedFunctionsMeetTheRelaxedBounds) {
