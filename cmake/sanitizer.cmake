@@ -13,6 +13,8 @@ file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 file(CREATE_LINK ${compiler_library} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libweft-compiler.so SYMBOLIC)
 
 add_compile_options(-fsanitize=${WEFT_SANITIZER} -fno-sanitize-recover=all)
+# That check reads a signature from before a function's first byte, and a kernel starts its page.
+add_compile_options(-fno-sanitize=function)
 add_link_options(-fsanitize=${WEFT_SANITIZER})
 
 add_subdirectory(scheduler)
