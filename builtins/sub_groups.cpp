@@ -70,6 +70,8 @@ T from_lane(T x, uint index) {
   return all_lanes(x, T(0))[index & (sub_group_size() - 1)];
 }
 
+half from_lane(half x, uint index) { return as<half>(from_lane(bits_of(x), index)); }
+
 uint lanes_where(bool predicate) { return reduce<Or>(uint{predicate} << lane()); }
 uint first_active_lane() { return reduce<Minimum>(lane()); }
 uint lanes_below(uint index) { return (1U << index) - 1; }
@@ -100,17 +102,19 @@ namespace {
 
 Ballot ballot_of(uint lanes) { return {lanes, 0, 0, 0}; }
 uint present(uint lanes) { return lanes & lanes_below(get_sub_group_size()); }
+// The last sub-group of a work-group may lack some of these.
+uint possible(uint lanes) { return lanes & lanes_below(sub_group_size()); }
 
 }  // namespace
 
 Ballot sub_group_ballot(int predicate) { return ballot_of(lanes_where(predicate != 0)); }
 int sub_group_ballot_bit_extract(Ballot value, uint index) { return int(value[index / 32 % 4] >> index % 32 & 1); }
 int sub_group_inverse_ballot(Ballot value) { return int(value.x >> lane() & 1); }
-uint sub_group_ballot_bit_count(Ballot value) { return __builtin_popcount(present(value.x)); }
+uint sub_group_ballot_bit_count(Ballot value) { return __builtin_popcount(possible(value.x)); }
 uint sub_group_ballot_inclusive_scan(Ballot value) { return __builtin_popcount(value.x & lanes_below(lane() + 1)); }
 uint sub_group_ballot_exclusive_scan(Ballot value) { return __builtin_popcount(value.x & lanes_below(lane())); }
-uint sub_group_ballot_find_lsb(Ballot value) { return __builtin_ctzg(present(value.x), -1); }
-uint sub_group_ballot_find_msb(Ballot value) { return 31 - __builtin_clzg(present(value.x), 32); }
+uint sub_group_ballot_find_lsb(Ballot value) { return __builtin_ctzg(possible(value.x), -1); }
+uint sub_group_ballot_find_msb(Ballot value) { return 31 - __builtin_clzg(possible(value.x), 32); }
 
 Ballot get_sub_group_eq_mask() { return ballot_of(1U << lane()); }
 Ballot get_sub_group_lt_mask() { return ballot_of(lanes_below(lane())); }
@@ -127,7 +131,7 @@ Ballot get_sub_group_gt_mask() { return ballot_of(present(~lanes_below(lane() + 
   static T sub_group_clustered_reduce_##name(T x, uint size) { return reduce_cluster<Operation>(x, size); }
 
 template <class T>
-struct SubGroupFunctions {
+struct SubGroupArithmetic {
   WEFT_REDUCE_AND_SCAN(sub_group_, add, Add)
   WEFT_REDUCE_AND_SCAN(sub_group_, min, Minimum)
   WEFT_REDUCE_AND_SCAN(sub_group_, max, Maximum)
@@ -136,10 +140,18 @@ struct SubGroupFunctions {
   WEFT_NON_UNIFORM(min, Minimum)
   WEFT_NON_UNIFORM(max, Maximum)
 
+  static int sub_group_non_uniform_all_equal(T x) { return sub_group_all(int{x == from_lane(x, first_active_lane())}); }
+};
+
+WEFT_INTEGERS(WEFT_INSTANTIATE, SubGroupArithmetic);
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, SubGroupArithmetic);
+
+// These keep every bit, so half has its own: the way through float would quieten a NaN.
+template <class T>
+struct SubGroupMoves {
   static T sub_group_broadcast(T x, uint index) { return from_lane(x, index); }
   static T sub_group_non_uniform_broadcast(T x, uint index) { return from_lane(x, index); }
   static T sub_group_broadcast_first(T x) { return from_lane(x, first_active_lane()); }
-  static int sub_group_non_uniform_all_equal(T x) { return sub_group_all(int{x == sub_group_broadcast_first(x)}); }
 
   static T sub_group_shuffle(T x, uint index) { return from_lane(x, index); }
   static T sub_group_shuffle_xor(T x, uint mask) { return from_lane(x, lane() ^ mask); }
@@ -167,8 +179,7 @@ struct SubGroupFunctions {
   }
 };
 
-WEFT_INTEGERS(WEFT_INSTANTIATE, SubGroupFunctions);
-WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, SubGroupFunctions);
+WEFT_SCALARS(WEFT_INSTANTIATE, SubGroupMoves);
 
 // Source reaches the plain functions through macros, but SPIR-V modules import these names.
 template <Integer T>

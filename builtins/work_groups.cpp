@@ -43,11 +43,18 @@ T collect(T value) {
   static T work_group_scan_exclusive_##name(T x) { return collect<Operation, Result::exclusive>(x); }
 
 template <class T>
-struct WorkGroupFunctions {
+struct WorkGroupArithmetic {
   WEFT_COLLECTIVES(add, Add)
   WEFT_COLLECTIVES(min, Minimum)
   WEFT_COLLECTIVES(max, Maximum)
+};
 
+WEFT_WIDE_INTEGERS(WEFT_INSTANTIATE, WorkGroupArithmetic);
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, WorkGroupArithmetic);
+
+// These keep every bit, so half has its own: the way through float would quieten a NaN.
+template <class T>
+struct WorkGroupBroadcasts {
   static T work_group_broadcast(T value, ulong x) {
     const ulong size = primitive::group_size();
     slot<T>(get_local_linear_id()) = value;
@@ -66,8 +73,9 @@ struct WorkGroupFunctions {
   }
 };
 
-WEFT_WIDE_INTEGERS(WEFT_INSTANTIATE, WorkGroupFunctions);
-WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, WorkGroupFunctions);
+WEFT_WIDE_INTEGERS(WEFT_INSTANTIATE, WorkGroupBroadcasts);
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, WorkGroupBroadcasts);
+template struct WorkGroupBroadcasts<half>;
 
 int work_group_all(int predicate) { return collect<And, Result::total>(int{predicate != 0}); }
 int work_group_any(int predicate) { return collect<Or, Result::total>(int{predicate != 0}); }

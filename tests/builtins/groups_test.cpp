@@ -168,7 +168,10 @@ TEST_F(GroupTest, NonUniformFunctionsSeeOnlyTheWorkItemsThatCallThem) {
       {"sub_group_inverse_ballot(sub_group_ballot(x > 0))", [](const View& v) { return v.x[v.own] > 0; }},
       {"sub_group_ballot_bit_extract(sub_group_ballot(x > 0), 1)",
        [](const View& v) { return positive_lanes(v) >> 1 & 1; }},
-      {"sub_group_ballot_bit_count((uint4)(-1))", [](const View& v) { return v.x.size(); }},
+      {"sub_group_ballot_bit_count((uint4)(-1)) == get_max_sub_group_size()", [](const View&) { return 1; }},
+      {"get_max_sub_group_size() - sub_group_ballot_find_msb((uint4)(-1))", [](const View&) { return 1; }},
+      {"get_max_sub_group_size() - sub_group_ballot_find_lsb((uint4)(1 << (get_max_sub_group_size() - 1)))",
+       [](const View&) { return 1; }},
       {"sub_group_ballot_inclusive_scan(sub_group_ballot(x > 0))", [=](const View& v) { return below(v, v.own + 1); }},
       {"sub_group_ballot_exclusive_scan(sub_group_ballot(x > 0))", [=](const View& v) { return below(v, v.own); }},
       {"sub_group_ballot_find_lsb(sub_group_ballot(1))", first},
@@ -181,6 +184,21 @@ TEST_F(GroupTest, NonUniformFunctionsSeeOnlyTheWorkItemsThatCallThem) {
                      [=](const View& v) { return fold(operation, v, v.own / 4 * 4, (v.own / 4 * 4) + 4); }});
   }
   for (const size_t size : abi::kSubGroupSizes) expect_right<int>(cases, size, true);
+}
+
+TEST_F(GroupTest, MovingAHalfKeepsASignallingNan) {
+  constexpr uint16_t kSignallingNan = 0x7c01;
+  Inputs<Half> inputs;
+  for (int i = 0; i < 8; ++i) inputs.add(from_bits<Half>(kSignallingNan));
+  Evaluation job{.attributes = "__attribute__((intel_reqd_sub_group_size(8)))", .local = {8}};
+  for (const char* move :
+       {"work_group_broadcast(x, 1)", "sub_group_broadcast((T2)(y, x), 1).y", "sub_group_non_uniform_broadcast(x, 1)",
+        "sub_group_broadcast_first(x)", "sub_group_shuffle(x, i ^ 1)", "sub_group_shuffle_xor(x, 1)",
+        "sub_group_rotate(x, 1)", "intel_sub_group_shuffle_down(x, x, 1)"})
+    job.expressions.push_back("as_ushort(" + std::string(move) + ")");
+  const auto results = evaluate<uint16_t>(job, inputs);
+  for (size_t e = 0; e < results.size(); ++e)
+    EXPECT_EQ(results[e], std::vector(inputs.size(), kSignallingNan)) << job.expressions[e];
 }
 
 TEST_F(GroupTest, SubGroupQueriesDescribeRunsOfLinearIds) {
