@@ -1,5 +1,6 @@
 # An instrumented copy of the parsers. It is kept from clang-tidy, which would check them twice.
-set(parsers frontend/options.cpp jit/printf.cpp program/binary.cpp program/disk_cache.cpp)
+set(parsers frontend/options.cpp jit/printf.cpp program/binary.cpp program/disk_cache.cpp
+            spirv/constants.cpp spirv/hints.cpp spirv/layout.cpp spirv/module.cpp spirv/slips.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/compiler/)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_library(weft_fuzzed_parsers STATIC ${parsers})
@@ -19,3 +20,4 @@ add_fuzzer(binary_fuzzer -runs=10000 -seed_inputs=${PROJECT_SOURCE_DIR}/tests/co
 add_fuzzer(cache_fuzzer -runs=1000)
 add_fuzzer(options_fuzzer -runs=20000)
 add_fuzzer(printf_fuzzer -runs=20000)
+add_fuzzer(spirv_fuzzer -runs=10000)
