@@ -12,6 +12,7 @@
 
 #include "runtime/core/context.h"
 #include "runtime/core/error.h"
+#include "runtime/core/no_cancellation.h"
 #include "runtime/core/object.h"
 #include "runtime/core/report.h"
 #include "runtime/trace/span.h"
@@ -49,6 +50,7 @@ Object& object_in(const core::Context& context, Handle* handle, cl_int code = Ob
 // Runs the body of an entry point. The context of `subject` hears of a failure.
 template <class Body>
 cl_int guarded(const core::Header* subject, const Body& body, const char* function = __builtin_FUNCTION()) {
+  const core::NoCancellation no_cancellation;
   const trace::Span span("call", function);
   try {
     body();

@@ -17,7 +17,7 @@ namespace {
 
 using core::host::kPageBytes;
 
-// What may be taken from the stack of a thread that is not ours. A kernel that needs more gets a stack of its own.
+// What may be taken from the stack of a thread, if it has that much left. Other kernels get a stack of their own.
 constexpr size_t kBorrowedStackBytes = 64 * core::kKiB;
 // For the host functions that kernels call, and for the host's signal handlers.
 constexpr size_t kStackReserveBytes = 256 * core::kKiB;
@@ -42,6 +42,28 @@ core::Pages& own_pages() {
   return *pages;
 }
 
+struct Stack {
+  uintptr_t bottom = 0;
+  size_t bytes = 0;
+};
+
+Stack find_own_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* bottom = nullptr;
+  size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &bottom, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {.bottom = reinterpret_cast<uintptr_t>(bottom), .bytes = bytes};
+}
+
+// A fiber's stack is not the thread's, and nothing tells how large it is.
+bool can_borrow_stack(size_t bytes) {
+  static thread_local const Stack kOwn = find_own_stack();
+  const uintptr_t left = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - kOwn.bottom;
+  return bytes <= kBorrowedStackBytes && bytes <= left && left < kOwn.bytes;
+}
+
 // A switch of stacks costs a few microseconds.
 template <class Body>
 void call_on_stack(std::byte* stack, size_t bytes, const Body& body) {
@@ -63,7 +85,7 @@ void call_on_stack(std::byte* stack, size_t bytes, const Body& body) {
 // The pages hold: stack, margin, local arguments, margin, scratch, margin.
 void run_groups(const KernelCall& call, uint64_t first_group, uint64_t end_group) {
   const size_t stack_bytes =
-      call.stack_bytes <= kBorrowedStackBytes ? 0 : core::round_up(call.stack_bytes + kStackReserveBytes, kPageBytes);
+      can_borrow_stack(call.stack_bytes) ? 0 : core::round_up(call.stack_bytes + kStackReserveBytes, kPageBytes);
   const size_t local_offset = stack_bytes + abi::kScratchMargin;
   const size_t scratch_offset =
       local_offset + core::round_up(call.launch->local_argument_bytes, kPageBytes) + abi::kScratchMargin;

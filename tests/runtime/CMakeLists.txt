@@ -1,5 +1,6 @@
 weft_add_device_test(runtime_tests SOURCES
   buffer_test.cpp
+  contention_test.cpp
   extensions_page_test.cpp
   guest_test.cpp
   image_test.cpp
@@ -23,18 +24,20 @@ weft_add_device_test(pointer_facts_tests SOURCES pointer_facts_test.cpp ENVIRONM
 weft_add_device_test(large_machine_tests SOURCES large_machine_test.cpp)
 set_target_properties(large_machine_tests PROPERTIES ENABLE_EXPORTS ON)
 
-# A sanitizer cannot work in the address space that these leave, or without its own pthread_create.
+# A sanitizer cannot work in the address space and stacks that these leave, or without its own pthread_create.
 if(NOT WEFT_SANITIZER)
+  weft_add_device_test(host_thread_tests SOURCES host_threads_test.cpp)
   weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
 endif()
 
 weft_add_device_test(enqueue_tests SOURCES device_event_test.cpp device_queue_test.cpp pipe_test.cpp)
 weft_add_device_test_run(enqueue_tests.specialized enqueue_tests ARGS --gtest_filter=PipeTest.*:*Flag*:*Alias*:*EveryWorkItem*
                          ENVIRONMENT WEFT_SPECIALIZE=always WEFT_WIDTH=16)
+weft_add_device_test_run(enqueue_tests.checked enqueue_tests ENVIRONMENT WEFT_CHECK=all)
+set_tests_properties(enqueue_tests enqueue_tests.checked PROPERTIES LABELS slow_when_sanitized)
 
 # The parts that need no device.
 add_executable(launch_tests plan_test.cpp tuner_test.cpp workspace_test.cpp)
 target_link_libraries(launch_tests PRIVATE weft_runtime GTest::gtest_main)
 target_precompile_headers(launch_tests REUSE_FROM weft_test_headers)
 add_test(NAME launch_tests COMMAND launch_tests)
-weft_add_device_test_run(enqueue_tests.checked enqueue_tests ENVIRONMENT WEFT_CHECK=all)

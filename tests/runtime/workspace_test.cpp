@@ -2,9 +2,12 @@
 #include "runtime/launch/workspace.h"
 
 #include <gtest/gtest.h>
+#include <pthread.h>
+#include <ucontext.h>
 
 #include <array>
 #include <cstring>
+#include <vector>
 
 #include "runtime/core/error.h"
 
@@ -35,6 +38,48 @@ TEST(Workspace, AKernelMayNeedMoreStackThanAnyThreadHas) {
   };
   run_groups({.entry = entry, .launch = &launch, .stack_bytes = kBytes}, 0, 1);
   EXPECT_EQ(pages_touched, kBytes / 4096);
+}
+
+constexpr size_t kSmallStackBytes = 32 << 10;
+
+// Runs a kernel whose frame fills a small stack, and returns where that frame was.
+void* run_with_large_frame(void* /*unused*/) {
+  static void* place = nullptr;
+  const abi::Launch launch{};
+  const auto entry = [](const abi::Launch*, std::byte*, std::byte*, uint64_t, uint64_t) {
+    std::array<volatile char, kSmallStackBytes> frame;
+    for (volatile char& byte : frame) byte = 1;
+    place = __builtin_frame_address(0);
+  };
+  run_groups({.entry = entry, .launch = &launch, .stack_bytes = 2 * kSmallStackBytes}, 0, 1);
+  return place;
+}
+
+TEST(Workspace, AKernelDoesNotOverflowASmallThread) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kSmallStackBytes);
+  pthread_attr_setguardsize(&attributes, kSmallStackBytes);
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, run_with_large_frame, nullptr), 0);
+  void* place = nullptr;
+  pthread_join(thread, &place);
+  pthread_attr_destroy(&attributes);
+  EXPECT_NE(place, nullptr);
+}
+
+TEST(Workspace, AKernelTakesNothingFromAFibersStack) {
+  std::vector<char> stack(8 * kSmallStackBytes);
+  static void* place = nullptr;
+  ucontext_t thread;
+  ucontext_t fiber;
+  getcontext(&fiber);
+  fiber.uc_stack.ss_sp = stack.data();
+  fiber.uc_stack.ss_size = stack.size();
+  fiber.uc_link = &thread;
+  makecontext(&fiber, [] { place = run_with_large_frame(nullptr); }, 0);
+  swapcontext(&thread, &fiber);
+  EXPECT_GT(reinterpret_cast<uintptr_t>(place) - reinterpret_cast<uintptr_t>(stack.data()), stack.size());
 }
 
 TEST(Workspace, MemoryThatCannotBeHadIsAnError) {
