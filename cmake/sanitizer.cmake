@@ -18,6 +18,9 @@ add_compile_options(-fno-sanitize=function)
 add_link_options(-fsanitize=${WEFT_SANITIZER})
 
 add_subdirectory(scheduler)
+# oneTBB's headers share objects with its library, whose side of them ThreadSanitizer cannot see.
+file(CONFIGURE OUTPUT uninstrumented.txt CONTENT "[thread]\nsrc:*/oneapi/tbb/*\n")
+target_compile_options(weft_scheduler PRIVATE -fsanitize-ignorelist=${PROJECT_BINARY_DIR}/uninstrumented.txt)
 add_subdirectory(runtime)
 enable_testing()
 add_subdirectory(tests)

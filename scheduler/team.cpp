@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 #include <memory>
 #include <semaphore>
 #include <system_error>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "scheduler/clock.h"
+#include "scheduler/hand_over.h"
 #include "scheduler/placement.h"
 #include "scheduler/thread.h"
 
@@ -66,16 +68,63 @@ class alignas(128) Part {
   uint64_t largest_chunk_ = 1;
 };
 
-// Each member starts on a different part, so an index that waits for a lower one is never left waiting.
-uint64_t take_part(std::vector<Part>& parts, const RangeBody& body) {
-  size_t home = own_seat % parts.size();
-  while (!parts[home].claim()) home = (home + 1) % parts.size();
-  uint64_t done = 0;
-  for (size_t step = 0; step < parts.size(); ++step) done += parts[(home + step) % parts.size()].drain(body);
-  return done;
-}
-
 }  // namespace
+
+// One range, while a team works on it.
+class Team::SharedRange {
+ public:
+  SharedRange(uint64_t first, uint64_t count, uint64_t members, const RangeBody& body) : parts_(members), body_(body) {
+    for (uint64_t index = 0; index < members; ++index) {
+      const uint64_t length = count / members + (index < count % members ? 1 : 0);
+      parts_[index].assign(first, first + length);
+      first += length;
+    }
+  }
+
+  // Isolation keeps the caller from taking on another caller's range while it waits for its own.
+  Effort run(tbb::task_arena& arena) {
+    // A helper reads the capture before it can take the hand-over.
+    const auto member = [this](size_t index) __attribute__((no_sanitize("thread"))) { work_as(index); };
+    start_.give();
+    arena.execute([&] {
+      tbb::this_task_arena::isolate(
+          [&] { tbb::parallel_for(size_t{0}, parts_.size(), member, tbb::simple_partitioner()); });
+    });
+    end_.take();
+    if (failure_) std::rethrow_exception(failure_);
+    return callers_effort_;
+  }
+
+ private:
+  void work_as(size_t member) {
+    start_.take();
+    try {
+      const uint64_t start = now_nanoseconds();
+      const uint64_t done = take_part();
+      if (member == 0) callers_effort_ = {.indices = done, .nanoseconds = now_nanoseconds() - start};
+    } catch (...) {
+      if (!failed_.test_and_set()) failure_ = std::current_exception();
+    }
+    end_.give();
+  }
+
+  // Each member starts on a different part, so an index that waits for a lower one is never left waiting.
+  uint64_t take_part() {
+    size_t home = own_seat % parts_.size();
+    while (!parts_[home].claim()) home = (home + 1) % parts_.size();
+    uint64_t done = 0;
+    for (size_t step = 0; step < parts_.size(); ++step) done += parts_[(home + step) % parts_.size()].drain(body_);
+    return done;
+  }
+
+  std::vector<Part> parts_;
+  Effort callers_effort_;
+  std::atomic_flag failed_;
+  std::exception_ptr failure_;
+  HandOver start_;
+  HandOver end_;
+  const RangeBody& body_;
+};
 
 // Every slot is reserved for our threads and callers, so oneTBB starts none of its own.
 struct Team::Arena {
@@ -168,23 +217,7 @@ Team::Effort Team::share_from(uint64_t first, uint64_t end, uint64_t members, co
   const auto release = [](Arena* arena) { arena->caller_slots.release(); };
   const std::unique_ptr<Arena, decltype(release)> slot(arena_, release);
 
-  std::vector<Part> parts(members);
-  for (uint64_t index = 0; index < members; ++index) {
-    const uint64_t length = count / members + (index < count % members ? 1 : 0);
-    parts[index].assign(first, first + length);
-    first += length;
-  }
-  Effort effort;
-  const auto member = [&](uint64_t index) {
-    const uint64_t start = now_nanoseconds();
-    const uint64_t done = take_part(parts, body);
-    if (index == 0) effort = {.indices = done, .nanoseconds = now_nanoseconds() - start};
-  };
-  // Isolation keeps the caller from taking on another caller's range while it waits for its own.
-  slot->tasks.execute([&] {
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(uint64_t{0}, members, member, tbb::simple_partitioner()); });
-  });
-  return effort;
+  return SharedRange(first, count, members, body).run(slot->tasks);
 }
 
 Team::Effort Team::start_alone(uint64_t count, bool expected_short, const RangeBody& body) {

@@ -53,6 +53,7 @@ class Team {
  private:
   struct Arena;
   class Helpers;
+  class SharedRange;
   struct Effort {
     uint64_t indices = 0;
     uint64_t nanoseconds = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <latch>
 #include <stdexcept>
 #include <thread>
@@ -46,6 +47,23 @@ TEST(Team, AllMembersWorkAtOnce) {
     });
   }));
 }
+
+#ifdef __SANITIZE_THREAD__
+void race_between_members() {
+  std::latch together(2);
+  uint64_t unguarded = 0;
+  team().share(2, 2, [&](uint64_t first, uint64_t) {
+    together.arrive_and_wait();
+    unguarded = first;
+  });
+  std::exit(0);
+}
+
+TEST(Team, WhatThreadSanitizerIsToldHidesNoRaceBetweenMembers) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(race_between_members(), "data race");
+}
+#endif
 
 TEST(Team, ARangeThatProvesLongIsSharedDespiteItsHistory) {
   Pace pace;
