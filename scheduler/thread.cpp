@@ -8,6 +8,8 @@
 #include <system_error>
 #include <utility>
 
+#include "abi/thread_stack.h"
+
 namespace weft::scheduler {
 namespace {
 
@@ -48,7 +50,7 @@ pthread_t start_thread(const char* name, std::function<void()> body) {
   const sigset_t blocked = blocked_signals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setstacksize(&attributes, abi::with_thread_locals(kStackBytes));
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_t thread{};

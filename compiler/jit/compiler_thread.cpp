@@ -15,6 +15,7 @@
 #include <mutex>
 #include <thread>
 
+#include "abi/thread_stack.h"
 #include "compiler/frontend/limits.h"
 
 namespace weft::compiler {
@@ -99,7 +100,7 @@ int start_thread(Job& job) {
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kCompilerStackBytes);
+  pthread_attr_setstacksize(&attributes, abi::with_thread_locals(kCompilerStackBytes));
   pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread{};

@@ -27,6 +27,7 @@ set_target_properties(large_machine_tests PROPERTIES ENABLE_EXPORTS ON)
 # A sanitizer cannot work in the address space and stacks that these leave, or without its own pthread_create.
 if(NOT WEFT_SANITIZER)
   weft_add_device_test(host_thread_tests SOURCES host_threads_test.cpp)
+  weft_add_device_test(thread_locals_tests SOURCES thread_locals_test.cpp)
   weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
 endif()
 
