@@ -69,6 +69,12 @@ class RecordingDisk final : public vfs::ProxyFileSystem {
 
   bool exists(const llvm::Twine& path) override { return !look_at(path.str()).error; }
 
+  // The folder may have been deleted, and LLVM's overlay does not check for that.
+  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override {
+    const auto folder = ProxyFileSystem::getCurrentWorkingDirectory();
+    return folder ? *folder : ".";
+  }
+
  private:
   const Snapshot& look_at(const std::string& path) {
     auto [place, is_new] = snapshots_.try_emplace(path);

@@ -68,6 +68,16 @@ TEST_F(Source, IncludesComeFromEmbeddedHeadersThenFoldersThenTheWorkingFolder) {
   EXPECT_THAT(run(program_of(compiler_.rebuild(program_of(object), "")), Integers(3)), ElementsAre(1, 2, 3));
 }
 
+TEST_F(Source, BuildsInAWorkingFolderThatWasDeleted) {
+  const auto previous = std::filesystem::current_path();
+  std::filesystem::create_directory(folder_ / "gone");
+  std::filesystem::current_path(folder_ / "gone");
+  std::filesystem::remove(folder_ / "gone");
+  const BuildResult result = compiler_.build(kernel_with("*v = 4;"), "-g");
+  std::filesystem::current_path(previous);
+  EXPECT_THAT(run(program_of(result)), ElementsAre(4));
+}
+
 TEST_F(Source, PlainInlineFunctionsLink) {
   EXPECT_THAT(run("inline int a() { return 1; } inline __attribute__((noinline)) int b() { return 2; }"
                   "inline kernel void k(global int* v) { *v = a() + b(); }"),
