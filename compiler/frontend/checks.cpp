@@ -11,6 +11,7 @@
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/references.h"
 #include "compiler/ir_contract.h"
+#include "compiler/passes/loop_depth.h"
 
 namespace weft::compiler {
 namespace {
@@ -59,7 +60,13 @@ void check_call(const llvm::CallBase& call, Report& report) {
     report.add(place_of(call), "'" + source_name(*callee) + "' is declared with one type and defined with another");
 }
 
-void check_instructions(const llvm::Function& function, Report& report) {
+bool is_too_long_a_vector(const llvm::Value* value) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+  return vector && vector->getNumElements() > kMaxVectorElements;
+}
+
+void check_instructions(llvm::Function& function, Report& report) {
+  if (nests_loops_too_deeply(function)) report.add(place_of(function), loop_depth_message());
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     const auto* allocation = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
@@ -68,6 +75,8 @@ void check_instructions(const llvm::Function& function, Report& report) {
       report.add(place_of(instruction), "private memory of a size chosen at run time is not supported");
     else if (llvm::isa<llvm::IndirectBrInst>(instruction))
       report.add(place_of(instruction), "goto through a pointer is not supported");
+    if (is_too_long_a_vector(&instruction) || llvm::any_of(instruction.operand_values(), is_too_long_a_vector))
+      report.add(place_of(instruction), "a vector has more than " + std::to_string(kMaxVectorElements) + " elements");
   }
 }
 
@@ -111,7 +120,7 @@ void check_recursion(llvm::Module& module, Report& report) {
 llvm::Error check_program(llvm::Module& module) {
   Report report;
   if (!module.getModuleInlineAsm().empty()) report.add("", "inline assembly at program scope is not supported");
-  for (const llvm::Function& function : module) check_instructions(function, report);
+  for (llvm::Function& function : module) check_instructions(function, report);
   check_variables(module, report);
   check_recursion(module, report);
   return report.take_error();

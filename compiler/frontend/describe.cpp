@@ -8,6 +8,7 @@
 
 #include "abi/capabilities.h"
 #include "compiler/frontend/checks.h"
+#include "compiler/frontend/limits.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/printf_calls.h"
 #include "compiler/frontend/source_files.h"
@@ -20,7 +21,6 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr uint64_t kMaxArgumentBytes = uint64_t{1} << 20;
 constexpr auto kHintedWidths = std::to_array<uint64_t>({0, 1, 4, 8, 16, 32, 64});
 
 uint64_t integer_at(const llvm::MDNode& node, unsigned index) {
@@ -69,6 +69,8 @@ ArgumentInfo describe_argument(const llvm::Argument& argument) {
 }
 
 llvm::Error describe_arguments(const llvm::Function& kernel, KernelInfo& info) {
+  if (kernel.arg_size() > kMaxArguments)
+    return error_at(kernel, "the kernel has more than " + llvm::Twine(kMaxArguments) + " arguments");
   const llvm::DataLayout& layout = kernel.getDataLayout();
   for (const llvm::Argument& argument : kernel.args()) {
     ArgumentInfo& described = info.arguments.emplace_back(describe_argument(argument));
@@ -139,6 +141,10 @@ llvm::Expected<KernelInfo> KernelDescriber::describe(llvm::Function& kernel) {
   if (auto error = describe_arguments(kernel, info)) return error;
   if (auto error = describe_attributes(kernel, info)) return error;
   describe_body(kernel, info);
+  // The lanes that wait for a constructor would keep the one that runs it from going on.
+  const auto guards_static = [](const llvm::GlobalValue* value) { return value->getName() == "__cxa_guard_acquire"; };
+  if (info.sub_group_size != 0 && llvm::any_of(references_.reached_from({&kernel}), guards_static))
+    return error_at(kernel, "a kernel with sub-groups cannot construct a function's static variable");
   info.private_bytes = private_bytes(kernel);
   info.observes_group |= llvm::any_of(
       info.arguments, [](const ArgumentInfo& argument) { return argument.kind == ArgumentKind::local_pointer; });

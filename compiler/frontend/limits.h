@@ -18,6 +18,9 @@ inline constexpr unsigned kMaxChainedOperators = 1 << 15;
 inline constexpr unsigned kLogicalOperatorWeight = 16;  // Clang takes quadratic time over a chain of && or ||.
 inline constexpr size_t kMaxParserStackBytes = size_t{16} << 20;
 inline constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 30;  // All program-scope variables together.
+inline constexpr unsigned kMaxArguments = 4096;
+inline constexpr uint64_t kMaxArgumentBytes = uint64_t{1} << 20;
+inline constexpr unsigned kMaxVectorElements = 64;  // Clang's attributes can make longer ones than OpenCL C has.
 
 // The stack on which a program within the limits can be built.
 inline constexpr size_t kCompilerStackBytes = size_t{128} << 20;

@@ -9,6 +9,7 @@
 #include "abi/image.h"
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
+#include "compiler/passes/loop_depth.h"
 
 namespace weft::compiler {
 
@@ -20,6 +21,8 @@ namespace {
 constexpr uint64_t kComfortableSize = 60'000;
 constexpr uint64_t kSmallFunctionSize = 60;
 constexpr uint64_t kMaxKernelSize = 2'000'000;
+// Inlining drops the branches that constant arguments rule out, but no real kernel loses this much.
+constexpr uint64_t kHopelessSize = 50 * kMaxKernelSize;
 // Larger private arrays belong in scratch memory, which only the kernel itself can reach.
 constexpr uint64_t kMaxStackArrayBytes = 16 << 10;
 
@@ -59,6 +62,7 @@ class Plan {
   }
 
   bool inlines(const Function& function) const { return !facts_.at(&function).stays_a_call; }
+  uint64_t size_before_pruning(const Function& function) const { return facts_.at(&function).size; }
   ArrayRef<Function*> callees_first() const { return order_; }
 
  private:
@@ -133,7 +137,7 @@ Error flatten(Function& function, const Plan& plan, function_ref<Value*(CallInst
       call->eraseFromParent();
     } else if (callee && plan.inlines(*callee)) {
       size += callee->getInstructionCount();
-      if (size > kMaxKernelSize) {
+      if (size > kMaxKernelSize || plan.size_before_pruning(function) > kHopelessSize) {
         return createStringError("the kernel has more than " + Twine(kMaxKernelSize) + " instructions after inlining");
       }
       InlineFunctionInfo inlined;
@@ -142,6 +146,7 @@ Error flatten(Function& function, const Plan& plan, function_ref<Value*(CallInst
       append_range(pending, reverse(inlined.InlinedCallSites));
     }
   }
+  if (nests_loops_too_deeply(function)) return createStringError(loop_depth_message() + " after inlining");
   return Error::success();
 }
 

@@ -12,6 +12,8 @@ using namespace llvm;
 namespace {
 
 constexpr uint64_t kMaxUnrolledInstructions = 2500;
+// Twice LLVM's own limit for `#pragma unroll`, which it does not apply to a given count or to nests as a whole.
+constexpr uint64_t kMaxRequestedInstructions = 1 << 15;
 // A larger array would be spilled anyway.
 constexpr uint64_t kMaxArrayBytes = 256;
 
@@ -38,11 +40,34 @@ uint64_t request(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) 
   return unrolled;
 }
 
+uint64_t requested_copies(Loop& loop, ScalarEvolution& evolution) {
+  if (hasUnrollTransformation(&loop) != TM_ForcedByUser) return 1;
+  const uint64_t trips = evolution.getSmallConstantTripCount(&loop);
+  const std::optional<int> count = getOptionalIntLoopAttribute(&loop, "llvm.loop.unroll.count");
+  if (!count) return std::max<uint64_t>(trips, 1);
+  return trips == 0 ? *count : std::min<uint64_t>(*count, trips);
+}
+
+// Returns the loop's size afterwards.
+uint64_t decline_huge_requests(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+  uint64_t size = 0;
+  for (Loop* inner : loop) size += decline_huge_requests(*inner, loops, evolution);
+  for (const BasicBlock* block : loop.blocks()) size += loops[block] == &loop ? block->size() : 0;
+  const uint64_t unrolled = size * requested_copies(loop, evolution);
+  if (unrolled == size || unrolled <= kMaxRequestedInstructions) return unrolled;
+  loop.setLoopAlreadyUnrolled();
+  return size;
+}
+
 }  // namespace
 
 PreservedAnalyses RequestUnrolling::run(Function& function, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
-  for (Loop* loop : loops) request(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function));
+  for (Loop* loop : loops) {
+    ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    request(*loop, loops, evolution);
+    decline_huge_requests(*loop, loops, evolution);
+  }
   return PreservedAnalyses::all();
 }
 

@@ -109,6 +109,8 @@ TEST_F(Cxx, ConstructorsOfAllLinkedObjectsRunAgainForALoadedBinary) {
 TEST_F(Cxx, WhatTheLanguageLacksFailsTheBuild) {
   for (const auto& [source, word] : {std::pair{"struct S { virtual void f(); };", "virtual"},
                                      {"void f() { throw 1; }", "exceptions"},
+                                     {"kernel void k(global int* v) { static int n = *v; *v = sub_group_any(n); }",
+                                      "with sub-groups cannot construct"},
                                      {"int f(); int x = f(); kernel void k() {}", "undefined function 'f()'"}}) {
     const Program wrong = program(source);
     EXPECT_EQ(clBuildProgram(wrong, 0, nullptr, kOptions, nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);

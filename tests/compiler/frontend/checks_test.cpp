@@ -1,5 +1,6 @@
 // Programs that are refused, and the limits.
 #include "compiler/frontend/limits.h"
+#include "compiler/passes/loop_depth.h"
 #include "tests/compiler/compiler_test.h"
 
 namespace weft::compiler {
@@ -85,6 +86,45 @@ TEST_F(Limits, EndlessInputIsRefused) {
   EXPECT_THAT(failure(macros + "M60"), HasSubstr("tokens once macros are expanded"));
   EXPECT_THAT(failure("#include \"/dev/zero\""), HasSubstr("/dev/zero"));
   EXPECT_THAT(failure(std::string(kMaxSourceBytes + 1, ' ')), HasSubstr("longer than the limit"));
+}
+
+TEST_F(Limits, LoopsNestUpToTheLimit) {
+  const auto nest = [](size_t depth) { return repeat("for (int i = 0; i < *v; ++i)", depth); };
+  EXPECT_EQ(compiler_.build(kernel_with(nest(kMaxLoopDepth) + "++v[1];"), "").log, "");
+  EXPECT_THAT(failure(kernel_with(nest(kMaxLoopDepth + 1) + "++v[1];")), HasSubstr("loops are nested more than"));
+
+  const std::string inner = "void f(global int* v) {" + nest(kMaxLoopDepth) + "++v[1]; }";
+  EXPECT_THAT(build(kernel_with(nest(1) + "f(v);", inner))->compile_kernel(0, {}).error,
+              HasSubstr("deep after inlining"));
+}
+
+TEST_F(Limits, CallsThatDoubleAtEachLevelFailTheKernel) {
+  std::string functions = "int f0(global int* v) { return v[get_global_id(0)]++; }";
+  for (int level = 1; level <= 40; ++level) {
+    const std::string call = "f" + std::to_string(level - 1) + "(v)";
+    functions += "int f" + std::to_string(level) + "(global int* v) { return " + call + " + " + call + "; }";
+  }
+  EXPECT_THAT(build(kernel_with("f40(v);", functions))->compile_kernel(0, {}).error,
+              HasSubstr("instructions after inlining"));
+}
+
+TEST_F(Limits, AKernelHasArgumentsUpToTheLimit) {
+  const auto with_arguments = [](size_t count) {
+    std::string source = "kernel void k(char a0";
+    for (size_t index = 1; index < count; ++index) source += ", char a" + std::to_string(index);
+    return source + ") {}";
+  };
+  EXPECT_EQ(build(with_arguments(kMaxArguments))->kernels().front().arguments.size(), kMaxArguments);
+  EXPECT_THAT(failure(with_arguments(kMaxArguments + 1)), HasSubstr("more than 4096 arguments"));
+}
+
+TEST_F(Limits, ClangsVectorsWorkUpToTheLimit) {
+  const auto with_elements = [](size_t count) {
+    return kernel_with("Long x = *v; *v = (x * x)[50];",
+                       "typedef int Long __attribute__((ext_vector_type(" + std::to_string(count) + ")));");
+  };
+  EXPECT_THAT(run(with_elements(kMaxVectorElements), {3}), ElementsAre(9));
+  EXPECT_THAT(failure(with_elements(2 * kMaxVectorElements)), HasSubstr("a vector has more than"));
 }
 
 TEST_F(Limits, HugeVariablesAreRefused) {
