@@ -18,7 +18,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(weft_builtins STATIC archive.cpp host_routines.cpp link_builtins.cpp overloads.cpp signature.cpp
-                                 wrappers.cpp ${archive})
+                                 support_routines.cpp wrappers.cpp ${archive})
 set_source_files_properties(archive.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_BUILTINS_ARCHIVE="${archive}"
                                                    OBJECT_DEPENDS ${archive})
 # Routines are found by name at run time, so the linker sees no use of their libraries.

@@ -17,16 +17,9 @@
 
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
+#include "compiler/library/support_routines.h"
 
 namespace weft::compiler {
-
-// From libgcc. Only their addresses matter here.
-void extend_half_to_float() asm("__extendhfsf2");
-void extend_half_to_double() asm("__extendhfdf2");
-void truncate_float_to_half() asm("__truncsfhf2");
-void truncate_double_to_half() asm("__truncdfhf2");
-void float_to_integer_power() asm("__powisf2");
-void double_to_integer_power() asm("__powidf2");
 
 namespace {
 
@@ -53,15 +46,6 @@ constexpr auto kRoutines = std::to_array<Routine>({
     {"log2", Source::sleef_u10},     {"pow", Source::libmvec, 2},  {"remainder", Source::libm, 2},
     {"sin", Source::sleef_u35},      {"sinh", Source::libmvec},    {"tan", Source::sleef_u35},
     {"tanh", Source::libmvec},       {"tgamma", Source::libm},
-});
-
-// What the code generator calls for an intrinsic that the CPU lacks for a type, as it does maxnum for half, or that a
-// kernel names through one of Clang's __builtin functions. Each also has a float form.
-constexpr auto kIntrinsicRoutines = std::to_array<llvm::StringLiteral>({
-    "acos",  "asin",   "atan",  "atan2",  "ceil", "cos",       "cosh",  "exp",    "exp10",   "exp2",
-    "floor", "fma",    "fmax",  "fmin",   "fmod", "frexp",     "ldexp", "llrint", "llround", "log",
-    "log10", "log2",   "lrint", "lround", "modf", "nearbyint", "pow",   "rint",   "round",   "roundeven",
-    "sin",   "sincos", "sinh",  "sqrt",   "tan",  "tanh",      "trunc",
 });
 
 // Keeps LLVM from recognising libm's functions and folding calls of them.
@@ -192,16 +176,6 @@ struct HostSymbols {
         add_routine(entry_for(routine, sizeof(double), isa).symbol);
       }
     }
-    for (const llvm::StringRef routine : kIntrinsicRoutines) {
-      for (const std::string& name : {routine.str(), routine.str() + "f"}) addresses[name] = find_host_function(name);
-    }
-    for (const char* name : {"memcpy", "memmove", "memset"}) addresses[name] = find_host_function(name);
-    addresses["__powisf2"] = reinterpret_cast<const void*>(&float_to_integer_power);
-    addresses["__powidf2"] = reinterpret_cast<const void*>(&double_to_integer_power);
-    addresses["__extendhfsf2"] = reinterpret_cast<const void*>(&extend_half_to_float);
-    addresses["__extendhfdf2"] = reinterpret_cast<const void*>(&extend_half_to_double);
-    addresses["__truncsfhf2"] = reinterpret_cast<const void*>(&truncate_float_to_half);
-    addresses["__truncdfhf2"] = reinterpret_cast<const void*>(&truncate_double_to_half);
     for (const auto& [name, address] : addresses) list.push_back({.name = name, .address = address});
   }
 
@@ -210,7 +184,7 @@ struct HostSymbols {
     if (const void* address = find_host_function(symbol)) addresses[(kHostPrefix + symbol).str()] = address;
   }
 
-  std::map<std::string, const void*> addresses;
+  std::map<std::string, const void*> addresses = support_routines();
   std::vector<HostSymbol> list;
 };
 

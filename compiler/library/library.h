@@ -48,7 +48,7 @@ struct HostSymbol {
 };
 
 // The host routines that generated code may call: those of lower_lanewise_calls, and those that the code generator
-// itself calls for memory, half and math operations.
+// itself calls.
 std::span<const HostSymbol> host_symbols();
 
 }  // namespace weft::compiler

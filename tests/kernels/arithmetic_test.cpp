@@ -113,6 +113,22 @@ TEST_F(Arithmetic, OperationsThatTheCpuLacksFindTheirRoutines) {
       [](Item w) { return w.i % 7 + (1 << w.i % 5) + 1; });
 }
 
+TEST_F(Arithmetic, LongLongHas128Bits) {
+  expect_each("const unsigned long long x = ULONG_MAX - i; out[i] = x * x % (1000003 + lid);", [](Item w) {
+    const uint64_t x = (UINT64_MAX - w.i) % (1000003 + w.lid);
+    return static_cast<int>(x * x % (1000003 + w.lid));
+  });
+  expect_each("const long long x = -(i + 1LL) << 70; out[i] = x / ((lid + 1LL) << 60) + (int)((double)x / 0x1p70);",
+              [](Item w) { return -(w.i + 1) * 1024 / (w.lid + 1) - (w.i + 1); });
+  expect_each("long long x[2] = {i * 0x1p80f, 7}; x[lid & 1] += 1LL << 80; out[i] = x[0] >> 80;",
+              [](Item w) { return w.i + 1 - w.lid % 2; });
+}
+
+TEST_F(Arithmetic, LongDoubleHas128Bits) {
+  expect_each("const long double x = 1 + i * 0x1p-100L; out[i] = x > 1 ? (x - 1) / 0x1p-100L + (float)x : -1;",
+              [](Item w) { return w.i > 0 ? w.i + 1 : -1; });
+}
+
 TEST_F(Arithmetic, UniformAndVaryingOperandsGiveTheSameBits) {
   const Kernel k = kernel(R"(
     float formula(float x) { return sin(x) * exp(x) + pow(x, 1.7f) * log(x); }
