@@ -3,10 +3,12 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/references.h"
@@ -116,6 +118,15 @@ void check_recursion(llvm::Module& module, Report& report) {
 }
 
 }  // namespace
+
+std::string find_invalid_code(llvm::Module& module) {
+  std::string faults;
+  llvm::raw_string_ostream stream(faults);
+  bool has_faulty_debug_info = false;
+  if (llvm::verifyModule(module, &stream, &has_faulty_debug_info)) return faults;
+  if (has_faulty_debug_info) llvm::StripDebugInfo(module);
+  return "";
+}
 
 llvm::Error check_program(llvm::Module& module) {
   Report report;

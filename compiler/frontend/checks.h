@@ -3,12 +3,17 @@
 
 #include <llvm/Support/Error.h>
 
+#include <string>
+
 namespace llvm {
 class Function;
 class Module;
 }  // namespace llvm
 
 namespace weft::compiler {
+
+// What LLVM's verifier says, or nothing if the module is valid. Faulty debug records are dropped instead.
+std::string find_invalid_code(llvm::Module& module);
 
 // Refuses recursion, undefined functions and variables, inline assembly, calls through pointers and arrays of
 // variable size. The message has a line for each.

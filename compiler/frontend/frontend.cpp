@@ -19,6 +19,11 @@ Translation translate_source(llvm::LLVMContext& context, llvm::StringRef source,
   if (!translation.module) return translation;
   note_width_hints(*translation.module);
   normalise(*translation.module, options);
+  // Clang gets some of its own built-in functions wrong under OpenCL's types, and LLVM may crash on the result.
+  if (const std::string faults = find_invalid_code(*translation.module); !faults.empty()) {
+    translation.log += "error: Clang made invalid code of this program: " + faults;
+    translation.module.reset();
+  }
   return translation;
 }
 

@@ -2,12 +2,11 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <algorithm>
 
+#include "compiler/frontend/checks.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/spirv/child_process.h"
 #include "compiler/spirv/constants.h"
@@ -56,15 +55,10 @@ llvm::Expected<Module> read_and_tidy(llvm::StringRef bytes, bool keeps_debug_inf
   return module;
 }
 
-// Faulty debug records are dropped.
 llvm::Error verify(llvm::Module& module) {
-  std::string faults;
-  llvm::raw_string_ostream stream(faults);
-  bool has_faulty_debug_info = false;
-  if (llvm::verifyModule(module, &stream, &has_faulty_debug_info))
-    return llvm::createStringError("the module is invalid: " + printable(faults));
-  if (has_faulty_debug_info) llvm::StripDebugInfo(module);
-  return llvm::Error::success();
+  const std::string faults = find_invalid_code(module);
+  return faults.empty() ? llvm::Error::success()
+                        : llvm::createStringError("the module is invalid: " + printable(faults));
 }
 
 llvm::Expected<std::unique_ptr<llvm::Module>> run_translator(llvm::LLVMContext& context, const Module& module) {

@@ -46,6 +46,7 @@ TEST_F(Checks, IntrinsicsCannotBeNamed) {
 
 TEST_F(Checks, WhatWouldCrashClangIsRefusedOrIgnored) {
   EXPECT_THAT(failure(kernel_with("event_t events[2] = {0, 0};")), HasSubstr("initialiser is not supported"));
+  EXPECT_THAT(failure(kernel_with("*v += __builtin_readcyclecounter();")), HasSubstr("made invalid code"));
   EXPECT_THAT(run(kernel_with("*v = 1;", "#pragma clang __debug crash")), ElementsAre(1));
 }
 
