@@ -27,7 +27,7 @@ Pitches resolve_pitches(Pitches pitches, const core::BoxSize& size) {
   if (pitches.slice == 0) pitches.slice = slice_bytes;
   require(pitches.slice >= slice_bytes, CL_INVALID_VALUE, "the slice pitch ", pitches.slice, " is less than a slice's ",
           slice_bytes, " bytes");
-  require(core::span_bytes(size, pitches.row, pitches.slice) != core::kSaturated, CL_INVALID_VALUE,
+  require(core::span_bytes(size, pitches.row, pitches.slice) < core::kAddressSpaceBytes, CL_INVALID_VALUE,
           "the region and its pitches reach beyond the address space");
   return pitches;
 }

@@ -3,6 +3,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
 #include "runtime/core/arithmetic.h"
+#include "runtime/core/limits.h"
 
 using namespace weft;
 using namespace weft::api;
@@ -25,7 +26,7 @@ struct Rectangle {
     offset = core::saturating_add(origin[0], core::saturating_multiply(origin[1], pitches.row));
     offset = core::saturating_add(offset, core::saturating_multiply(origin[2], pitches.slice));
     end = core::saturating_add(offset, core::span_bytes(size, pitches.row, pitches.slice));
-    require(end != core::kSaturated, CL_INVALID_VALUE, "the region reaches beyond the address space");
+    require(end < core::kAddressSpaceBytes, CL_INVALID_VALUE, "the region reaches beyond the address space");
     require(pitches.slice % pitches.row == 0, CL_INVALID_VALUE, "the slice pitch ", pitches.slice,
             " is not a multiple of the row pitch ", pitches.row);
   }

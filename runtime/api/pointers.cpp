@@ -1,5 +1,6 @@
 #include "runtime/api/pointers.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <utility>
@@ -36,7 +37,8 @@ std::shared_ptr<SharedAllocation> allocation_at(const core::Context& context, co
 void check_pointer_range(const void* pointer, size_t bytes) {
   require(pointer != nullptr, CL_INVALID_VALUE, "a pointer is null");
   const std::shared_ptr<SharedAllocation> allocation = SharedAllocation::containing(pointer);
-  const size_t room = allocation ? allocation->bytes_from(pointer) : ~reinterpret_cast<uintptr_t>(pointer);
+  const size_t address = std::min(reinterpret_cast<uintptr_t>(pointer), core::kAddressSpaceBytes);
+  const size_t room = allocation ? allocation->bytes_from(pointer) : core::kAddressSpaceBytes - address;
   require(bytes <= room, CL_INVALID_VALUE, "the size is ", bytes, ", but the ",
           allocation ? "allocation" : "address space", " ends ", room, " bytes after the pointer");
 }

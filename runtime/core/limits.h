@@ -34,6 +34,7 @@ inline constexpr size_t kMaxImageBufferPixels = size_t{1} << 27;
 
 // Nothing stops at these, but the queries need an answer, and applications size things by it.
 inline constexpr size_t kConstantBufferBytes = 64 * kMiB;
+inline constexpr size_t kAddressSpaceBytes = size_t{1} << 56;  // A process's, with five levels of page tables.
 inline constexpr size_t kArgumentBytes = 4 * kKiB;
 inline constexpr uint32_t kArgumentsOfOneKind = 128;
 inline constexpr uint32_t kReservationsAndQueues = 1024;

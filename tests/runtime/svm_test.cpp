@@ -180,7 +180,8 @@ TEST_F(SvmTest, BadCommandsAreRefused) {
   EXPECT_THAT(
       (std::array{copy(nullptr, bytes, 1), copy(bytes, nullptr, 1), copy(bytes + 1, host.data(), 64),
                   copy(host.data(), bytes, 65), fill(nullptr, 4, 4), fill(bytes + 2, 4, 4), fill(bytes, 3, 6),
-                  fill(bytes, 4, 6), fill(bytes, 4, 68), map(CL_MAP_READ, nullptr, 1), map(CL_MAP_READ, bytes, 0),
+                  fill(bytes, 4, 6), fill(bytes, 4, 68), fill(host.data(), 1, SIZE_MAX / 2),
+                  map(CL_MAP_READ, nullptr, 1), map(CL_MAP_READ, bytes, 0),
                   map(CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, bytes, 1), migrate(nullptr, 0, 0),
                   migrate(bytes, 65, 0), migrate(bytes, 1, 8), clEnqueueSVMUnmap(queue(), nullptr, 0, nullptr, nullptr),
                   clEnqueueSVMFree(queue(), 1, nullptr, nullptr, nullptr, 0, nullptr, nullptr),
