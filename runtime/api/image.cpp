@@ -36,6 +36,8 @@ core::Pixels image_size(const ImageType& type, const cl_image_desc& description)
   return size;
 }
 
+size_t bytes_of(const ImageLayout& layout) { return core::saturating_multiply(layout.slice_pitch, layout.size[2]); }
+
 ImageLayout with_pitches(ImageLayout layout, size_t row_pitch, size_t slice_pitch) {
   const size_t row_bytes = layout.size[0] * layout.pixel_bytes;
   layout.row_pitch = row_pitch == 0 ? row_bytes : row_pitch;
@@ -45,10 +47,10 @@ ImageLayout with_pitches(ImageLayout layout, size_t row_pitch, size_t slice_pitc
   layout.slice_pitch = slice_pitch == 0 ? slice_bytes : slice_pitch;
   require(layout.slice_pitch >= slice_bytes && layout.slice_pitch % layout.row_pitch == 0, CL_INVALID_IMAGE_DESCRIPTOR,
           "image_slice_pitch is ", slice_pitch, ", and must be whole rows and at least ", slice_bytes);
+  require(bytes_of(layout) < core::kAddressSpaceBytes, CL_INVALID_IMAGE_DESCRIPTOR,
+          "the pitches reach beyond the address space");
   return layout;
 }
-
-size_t bytes_of(const ImageLayout& layout) { return core::saturating_multiply(layout.slice_pitch, layout.size[2]); }
 
 cl_mem create_image_from_buffer(core::Context& context, core::MemoryRequest request, const ImageLayout& layout,
                                 cl_mem buffer) {

@@ -181,6 +181,10 @@ TEST_F(ImageTest, HostPitchesAreKeptWhenUsedAndDroppedWhenCopied) {
             &host[16]);
   EXPECT_EQ(row_pitch, 12);
   EXPECT_EQ(slice_pitch, 48);
+
+  description.image_slice_pitch <<= 56;
+  EXPECT_EQ(error_code(clCreateImage, context(), CL_MEM_COPY_HOST_PTR, &kWordFormat, &description, host.data()),
+            CL_INVALID_IMAGE_DESCRIPTOR);
 }
 
 TEST_F(ImageTest, TheLayersOfA1dArrayAreASlicePitchApart) {
