@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <span>
 
+#include "abi/elf_notes.h"
 #include "compiler/program/binary.h"
 
 // The linker's name for the start of the file that this code is in.
@@ -27,16 +27,6 @@ namespace fs = llvm::sys::fs;
 constexpr llvm::StringLiteral kFilePrefix = "llvmcache-";
 constexpr uint64_t kPrunesPerFill = 16;
 constexpr uint64_t kBlockBytes = 4096;
-
-// The library's notes, among which is the build id that the linker hashed from all its code.
-std::string build_notes() {
-  const auto* image = reinterpret_cast<const char*>(&kElfHeader);
-  std::string notes;
-  for (const Elf64_Phdr& segment :
-       std::span(reinterpret_cast<const Elf64_Phdr*>(image + kElfHeader.e_phoff), kElfHeader.e_phnum))
-    if (segment.p_type == PT_NOTE) notes.append(image + segment.p_vaddr, segment.p_filesz);
-  return notes;
-}
 
 // Ties the value to its file, so that one under the wrong name counts as damaged.
 std::string seal(llvm::StringRef name, llvm::StringRef value) { return name.str() + checksum(value); }
@@ -55,7 +45,7 @@ void write_atomically(const std::string& path, llvm::StringRef head, llvm::Strin
 
 }  // namespace
 
-DiskCache::DiskCache(CacheSettings settings) : settings_(std::move(settings)), build_id_(build_notes()) {}
+DiskCache::DiskCache(CacheSettings settings) : settings_(std::move(settings)), build_id_(abi::elf_notes(kElfHeader)) {}
 
 std::optional<std::string> DiskCache::find(llvm::StringRef key) const {
   if (settings_.folder.empty()) return std::nullopt;

@@ -4,9 +4,9 @@
 #include <elf.h>
 
 #include <filesystem>
-#include <span>
 #include <string_view>
 
+#include "abi/elf_notes.h"
 #include "runtime/core/error.h"
 #include "runtime/core/float_mode.h"
 #include "runtime/core/settings.h"
@@ -18,18 +18,10 @@ extern const std::string_view kCompilerBuildId;
 
 namespace {
 
-// Reads the loaded image and not its file, which an upgrade may replace at any time.
 bool is_from_this_build(const void* symbol) {
   Dl_info library{};
   dladdr(symbol, &library);
-  const auto* image = static_cast<const char*>(library.dli_fbase);
-  const auto* header = static_cast<const Elf64_Ehdr*>(library.dli_fbase);
-  for (const Elf64_Phdr& segment :
-       std::span(reinterpret_cast<const Elf64_Phdr*>(image + header->e_phoff), header->e_phnum)) {
-    const std::string_view notes(image + segment.p_vaddr, segment.p_filesz);
-    if (segment.p_type == PT_NOTE && notes.find(kCompilerBuildId) != std::string_view::npos) return true;
-  }
-  return false;
+  return abi::elf_notes(*static_cast<const Elf64_Ehdr*>(library.dli_fbase)).find(kCompilerBuildId) != std::string::npos;
 }
 
 std::string library_beside_this_one() {
