@@ -1,4 +1,5 @@
 // Weft in someone else's process: settings, threads, forks and floating-point state.
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 #include <sched.h>
@@ -7,6 +8,8 @@
 #include <xmmintrin.h>
 
 #include <algorithm>
+#include <cfenv>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <functional>
@@ -94,6 +97,26 @@ TEST(Guest, KernelsIgnoreAndKeepTheHostsFloatingPointState) {
   _mm_setcsr(before);
   EXPECT_EQ(after, hostile);
   EXPECT_EQ(session.read<cl_uint>(bits), (std::vector<cl_uint>{0x3f800000, 0x30800000, 0x200, 0x7f800000, 0}));
+}
+
+// Conversions that the CPU lacks are routines, which raise their exceptions in the x87 unit.
+TEST(Guest, KernelsNeitherSetNorSpringTheHostsX87Traps) {
+  const Session session;
+  const Kernel narrow = session.kernel(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global double* v) { v[0] = (half)v[0]; v[1] = (half)v[1]; })");
+  const Memory values = session.buffer<double>({1e300, 1e-300});
+  set_arguments(narrow, values);
+  // Only this queue is sure to run its commands on this thread.
+  const Queue here = session.make_queue(CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_OVERFLOW);
+  const cl_int code = enqueue(here, narrow, {.global = {1}});
+  const int raised = std::fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
+  EXPECT_EQ(fedisableexcept(FE_OVERFLOW), FE_OVERFLOW);
+  EXPECT_EQ(code, CL_SUCCESS);
+  EXPECT_EQ(raised, 0);
+  EXPECT_EQ(session.read<double>(values), (std::vector<double>{INFINITY, 0}));
 }
 
 TEST(Settings, TheDeviceAnswersAsAGpuOnRequest) {
