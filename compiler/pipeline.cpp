@@ -126,6 +126,7 @@ class Pipeline {
     done("entry");
     for (Function& function : module_) optimise(function, kOptimise);
     lower_lanewise_calls(module_, variant_.isa);
+    forbid_unfused_estimates(module_, variant_.isa);
     if (choice_.width > 1 && variant_.isa != abi::Isa::avx512) for_each(module_, widen_masks);
     describe_outer_functions(module_);
     done("optimise");

@@ -23,4 +23,11 @@ void resolve_contraction(Module& module, abi::Isa isa) {
   }
 }
 
+void forbid_unfused_estimates(Module& module, abi::Isa isa) {
+  if (abi::has_fma(isa)) return;
+  for (Function& function : module) {
+    if (!function.isDeclaration()) function.addFnAttr("reciprocal-estimates", "!divf,!vec-divf");
+  }
+}
+
 }  // namespace weft::compiler

@@ -11,4 +11,7 @@ namespace weft::compiler {
 
 void resolve_contraction(llvm::Module& module, abi::Isa isa);
 
+// Relaxed math lets the code generator divide by refining an estimate. Without FMA, that misses OpenCL's 2.5 ulp.
+void forbid_unfused_estimates(llvm::Module& module, abi::Isa isa);
+
 }  // namespace weft::compiler

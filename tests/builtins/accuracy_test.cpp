@@ -437,5 +437,13 @@ TEST_F(AccuracyTest, RelaxedFunctionsMeetTheRelaxedBounds) {
       inputs, "-cl-fast-relaxed-math");
 }
 
+TEST_F(AccuracyTest, RelaxedDivisionMeetsItsBound) {
+  Inputs<float> inputs;
+  // A refined reciprocal estimate misses the first quotient by 3 ulp, unless the refinement is fused.
+  inputs.add(0x1.09ce42p-38F, 0x1.0b2ffap-44F);
+  while (inputs.size() < 2048) inputs.add(static_cast<float>(uniform(1, 2)), static_cast<float>(uniform(1, 2)));
+  expect_within_bounds({{"x / y", 2.5, [](Real x, Real y, Real) { return x / y; }}}, inputs, "-cl-fast-relaxed-math");
+}
+
 }  // namespace
 }  // namespace weft::test
