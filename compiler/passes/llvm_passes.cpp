@@ -58,7 +58,8 @@ void LlvmPasses::run(Function& function, StringRef pipeline) {
 
 void LlvmPasses::make_structured(Function& function) {
   removeUnreachableBlocks(function);
-  run(function, "lower-switch,fix-irreducible,loop-simplify,lcssa");
+  // Lowering a switch can prove its default dead, and then leaves behind the blocks that only the default led to.
+  run(function, "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa");
 }
 
 }  // namespace weft::compiler

@@ -74,6 +74,18 @@ TEST_F(ControlFlow, SwitchCasesFallThrough) {
               [](Item w) { return std::array{10011, 10010, 1100, 1100, 1000, 10000}[w.i % 6]; });
 }
 
+TEST_F(ControlFlow, ASwitchMayHaveADefaultThatNoValueReaches) {
+  expect_each(R"(
+      switch ((i & 3) * 37) {
+        default: if (out[i] > 0) out[i + 1] = 7;
+        case 0: out[i] += 1; break;
+        case 37: if (i < 37) out[i] += 2; break;
+        case 74: if (i < 74) out[i] += 3; break;
+        case 111: if (i < 111) out[i] += 4;
+      })",
+              [](Item w) { return w.i % 4 == 0 || w.i < w.i % 4 * 37 ? w.i % 4 + 1 : 0; });
+}
+
 TEST_F(ControlFlow, AWorkItemThatReturnsWritesNothingMore) {
   expect_each("for (int n = 0; n < 4; ++n) { if (n == i % 7) return; out[i] += 1; } out[i] = -1;",
               [](Item w) { return w.i % 7 < 4 ? w.i % 7 : -1; });
