@@ -85,6 +85,7 @@ add_library(
   jit/device_calls.cpp
   jit/diagnostics.cpp
   jit/loader.cpp
+  jit/masked_loads.cpp
   jit/object_code.cpp
   jit/pipes.cpp
   jit/printf.cpp

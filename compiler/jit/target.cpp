@@ -9,6 +9,8 @@
 
 #include <array>
 
+#include "compiler/jit/masked_loads.h"
+
 namespace weft::compiler {
 namespace {
 
@@ -28,6 +30,7 @@ const llvm::Target& x86_target() {
     LLVMInitializeX86AsmPrinter();
     // Below this many blocks, CodeGenPrepare starts again after each change, which takes quadratic time.
     llvm::cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", "0");
+    keep_masked_loads_apart();
     std::string error;
     return llvm::TargetRegistry::lookupTarget(llvm::Triple(kTargetTriple), error);
   }();

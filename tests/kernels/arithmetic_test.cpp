@@ -53,6 +53,23 @@ TEST_F(Vectors, SwizzlesAreReadAndWrittenUnderADivergentBranch) {
               });
 }
 
+TEST_F(Vectors, ASwizzleBetweenTwoSelectionsSeesWhatTheFirstCleared) {
+  const Kernel k = kernel(R"(
+    kernel void k(global int4* out, global const int4* in, global const int4* keep) {
+      const size_t i = get_global_id(0);
+      const int4 kept = keep[i] > 0, cleared = kept ? in[i] : 0;
+      out[i] = kept ? cleared.yzwx : 0;
+    })");
+  // Work-item i keeps the components whose bits are set in i.
+  const auto keeps = [](int n) { return (n / 4 >> n % 4) & 1; };
+  const Memory out = zeros<int>(64);
+  run(k, {.global = {16}}, out, buffer(table(64, [](int n) { return n + 1; })), buffer(table(64, keeps)));
+  EXPECT_EQ(read<int>(out), table(64, [&](int n) {
+              const int next = n - n % 4 + (n + 1) % 4;
+              return keeps(n) * keeps(next) * (next + 1);
+            }));
+}
+
 TEST_F(Vectors, AreReinterpretedWithAnotherNumberOfComponents) {
   expect_each("out[i] = as_int(as_uchar4(i + 0x300).wzxy) + as_int2((long)i << 32).y;",
               [](Item w) { return (w.i << 16) + (3 << 24) + w.i; });

@@ -16,6 +16,7 @@ foreach(
   item_function.cl
   local_memory.cl
   locks.ll
+  masked_loads.cl
   meeting_points.cl
   outward_loops.cl
   private_atomics.cl
