@@ -32,17 +32,34 @@ T redirect(T nearest, bool too_high, bool too_low) {
   return as<T>(Unsigned<T>(bits_of(nearest) + Unsigned<T>{outward && too_near} - Unsigned<T>{!outward && too_far}));
 }
 
-// Out of range, the result is some value of To.
+// Out of range, the result is that of a cast: see compiler/passes/defined_results.cpp.
+template <Integer To, Real From>
+To truncate(From x) {
+  if constexpr (sizeof(To) < sizeof(int)) {
+    return To(truncate<int>(x));
+  } else if constexpr (kSigned<To>) {
+    return real::abs(x) < kBeyond<To, From> ? To(x) : kLowest<To>;
+  } else {
+    const bool is_upper_half = x >= kBeyond<Signed<To>, From>;
+    const To lower = truncate<Signed<To>>(x - (is_upper_half ? kBeyond<Signed<To>, From> : 0));
+    return lower ^ (is_upper_half ? To(kLowest<Signed<To>>) : 0);
+  }
+}
+
+template <Integer To, Rounding kMode, Real From>
+To convert_in_range(From x) {
+  const From rounded = round_to_integer<kMode>(x);
+  return sizeof(To) < sizeof(int) ? To(int(rounded)) : To(rounded);
+}
+
 template <Integer To, Rounding kMode, class From>
 To convert(From x) {
   if constexpr (Integer<From>) {
     return To(x);
   } else if constexpr (Same<From, half>) {
     return convert<To, kMode>(float{x});
-  } else if constexpr (sizeof(To) < sizeof(int)) {
-    return To(int(round_to_integer<kMode>(x)));
   } else {
-    return To(round_to_integer<kMode>(x));
+    return truncate<To>(round_to_integer<kMode>(x));
   }
 }
 
@@ -82,9 +99,9 @@ To saturate(From x) {
     const From number = kSigned<To> && is_nan(x) ? 0 : x;
     const From raised = greater(From(kLowest<To>), number);
     if constexpr (kBits<To> < kFractionBits<From>) {
-      return convert<To, kMode>(lesser(From(kHighest<To>), raised));
+      return convert_in_range<To, kMode>(lesser(From(kHighest<To>), raised));
     } else {
-      return raised < kBeyond<To, From> ? convert<To, kMode>(raised) : kHighest<To>;
+      return raised < kBeyond<To, From> ? convert_in_range<To, kMode>(raised) : kHighest<To>;
     }
   }
 }

@@ -16,10 +16,14 @@ bool spans_threads(int scope) {
 
 }  // namespace
 
-// x86 keeps the order that acquiring and releasing need, so a wider scope costs a barrier nothing.
 void barrier(uint /*flags*/) { primitive::barrier(); }
 void work_group_barrier(uint /*flags*/) { primitive::barrier(); }
-void work_group_barrier(uint /*flags*/, int /*scope*/) { primitive::barrier(); }
+void work_group_barrier(uint flags, int scope) {
+  const bool is_fence = flags > kLocalFence && spans_threads(scope);
+  if (is_fence) __atomic_thread_fence(__ATOMIC_RELEASE);
+  primitive::barrier();
+  if (is_fence) __atomic_thread_fence(__ATOMIC_ACQUIRE);
+}
 
 // Lanes already run in step. It remains to keep memory accesses on their side, and the call among the lanes.
 void sub_group_barrier(uint /*flags*/) {
@@ -28,7 +32,14 @@ void sub_group_barrier(uint /*flags*/) {
 }
 void sub_group_barrier(uint flags, int /*scope*/) { sub_group_barrier(flags); }
 
-void mem_fence(uint /*flags*/) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+// In OpenCL 1.x this also orders a store before a later load, which only a full fence does.
+void mem_fence(uint flags) {
+  if ((flags & kGlobalFence) != 0) {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  } else {
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+  }
+}
 void read_mem_fence(uint /*flags*/) { __atomic_thread_fence(__ATOMIC_ACQUIRE); }
 void write_mem_fence(uint /*flags*/) { __atomic_thread_fence(__ATOMIC_RELEASE); }
 

@@ -1,6 +1,7 @@
 # Everything that works on IR. The compiler library and weft-opt both link it.
 add_library(
   weft_passes STATIC
+  contracts.cpp
   pipeline.cpp
   check/accesses.cpp
   check/barriers.cpp
@@ -20,6 +21,8 @@ add_library(
   passes/contraction.cpp
   passes/crossings.cpp
   passes/debug_variables.cpp
+  passes/defined_results.cpp
+  passes/element_stores.cpp
   passes/entry.cpp
   passes/generic_pointers.cpp
   passes/idle_rows.cpp
@@ -49,7 +52,9 @@ add_library(
   vectorizer/locks.cpp
   vectorizer/memory.cpp
   vectorizer/remarks.cpp
+  vectorizer/retry_loops.cpp
   vectorizer/shapes.cpp
+  vectorizer/signals.cpp
   vectorizer/strides.cpp
   vectorizer/transpose.cpp
   vectorizer/wide_masks.cpp
@@ -111,6 +116,10 @@ add_library(
   spirv/spirv.cpp)
 target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)
 target_precompile_headers(weft_compiler_core PRIVATE ${llvm_headers})
+foreach(member ActOnInitList BuildInitList)
+  set(symbol _ZN5clang4Sema13${member}ENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES1_)
+  target_link_options(weft_compiler_core INTERFACE LINKER:--wrap=${symbol})
+endforeach()
 
 set(opencl_base_header ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)
 set_source_files_properties(

@@ -12,6 +12,7 @@
 
 #include "abi/launch.h"
 #include "compiler/kernel_info.h"
+#include "compiler/transformations.h"
 #include "compiler/variant.h"
 
 namespace weft::compiler {
@@ -49,6 +50,7 @@ struct KernelCode {
   abi::KernelEntry entry = nullptr;
   KernelLayout layout;
   Freedoms freedoms;
+  Transformations transformations;
   std::string remarks;  // The vectorizer's decisions, a line each.
   // Null unless the variant has checks: see compiler/check/table.h.
   std::shared_ptr<const CheckTable> check_table;

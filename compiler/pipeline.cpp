@@ -7,13 +7,17 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "compiler/check/checks.h"
+#include "compiler/contracts.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
 #include "compiler/passes/alias_scopes.h"
 #include "compiler/passes/alignment.h"
 #include "compiler/passes/barrier_regions.h"
+#include "compiler/passes/calls.h"
 #include "compiler/passes/contraction.h"
 #include "compiler/passes/debug_variables.h"
+#include "compiler/passes/defined_results.h"
+#include "compiler/passes/element_stores.h"
 #include "compiler/passes/entry.h"
 #include "compiler/passes/generic_pointers.h"
 #include "compiler/passes/idle_rows.h"
@@ -21,6 +25,7 @@
 #include "compiler/passes/item_function.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/local_memory.h"
+#include "compiler/passes/meeting_points.h"
 #include "compiler/passes/outward_loops.h"
 #include "compiler/passes/private_atomics.h"
 #include "compiler/passes/private_memory.h"
@@ -28,6 +33,7 @@
 #include "compiler/passes/streaming_stores.h"
 #include "compiler/passes/untraced_pointers.h"
 #include "compiler/vectorizer/remarks.h"
+#include "compiler/vectorizer/signals.h"
 #include "compiler/vectorizer/wide_masks.h"
 #include "compiler/vectorizer/widen.h"
 #include "compiler/vectorizer/width.h"
@@ -56,6 +62,13 @@ constexpr StringLiteral kOptimise =
     "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,"
     "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
+bool calls_primitive(const Instruction& instruction) {
+  const StringRef name = callee_name(instruction);
+  return is_stride_hint(instruction) || is_contained({primitive::kBarrier, kLooseBarrier, primitive::kSpaceOf}, name) ||
+         name.starts_with(primitive::kAllLanesPrefix) || name.starts_with(primitive::kLanewisePrefix) ||
+         (name.starts_with("_Z") && cast<CallInst>(instruction).getCalledFunction()->isDeclaration());
+}
+
 class Pipeline {
  public:
   Pipeline(Module& module, const KernelInfo& kernel, const Variant& variant, TargetMachine& target,
@@ -71,6 +84,9 @@ class Pipeline {
     DebugVariables variables;
 
     keep_only(kernel);
+    for_each(module_, define_results);
+    for_each(module_, narrow_element_stores);
+    done("define");
     bind_known_arguments(kernel, kernel_, variant_);
     std::shared_ptr<CheckTable> check_table;
     if (Error error = add_checks(kernel, kernel_, variant_, llvm_passes_).moveInto(check_table)) return error;
@@ -93,19 +109,20 @@ class Pipeline {
     drop_facts_for_untraced_pointers(item, kernel_, variant_, remarks_);
     done("simplify");
 
-    llvm_passes_.make_structured(item);
-    choice_ = choose_width(item, kernel_, variant_, remarks_);
-    if (choice_.order_is_free) move_loops_outward(item, variant_, remarks_);
+    choose_order(item);
+    if (choice_.order_is_free && !may_wait_) move_loops_outward(item, variant_, remarks_);
     MemoryArea local_memory = place_local_arrays(item);
     const auto counters = privatise_counters(item, kernel_, variant_, local_memory, remarks_);
     MemoryArea item_memory;
-    place_private_variables(item, choice_.width, item_memory);
+    place_private_variables(item, choice_.width, item_memory, remarks_);
     if (shows_variables) variables.collect(item);
     // Sub-group functions work on vectors that hold all lanes, which are best left whole.
     if (choice_.width > 1) optimise(item, kernel_.sub_group_size == 0 ? kSplitVectors : kCombine);
     done("memory");
 
-    Regions regions = split_at_barriers(item, variant_, choice_.width, item_memory, llvm_passes_);
+    llvm_passes_.make_structured(item);
+    if (!may_wait_) add_meeting_points(item, variant_, remarks_);
+    Regions regions = split_at_barriers(item, variant_, choice_.width, item_memory);
     for (Region& region : regions.all) prepare(region, regions);
     if (shows_variables) DebugVariables::mark(regions);
     done("regions");
@@ -129,10 +146,12 @@ class Pipeline {
     forbid_unfused_estimates(module_, variant_.isa);
     if (choice_.width > 1 && variant_.isa != abi::Isa::avx512) for_each(module_, widen_masks);
     describe_outer_functions(module_);
+    for (const Function& function : module_) verify_none(function, calls_primitive, "no primitive is left");
     done("optimise");
 
+    note_transformations(regions);
     LoweredKernel lowered{
-        scratch_layout(plan), freedoms_,
+        scratch_layout(plan), freedoms_, remarks_.transformations(),
         formatv("{0}: width {1} ({2})\n{3}", kernel_.name, choice_.width, choice_.reason, remarks_.lines()),
         std::move(check_table)};
     for (const Function& function : module_) lowered.layout.stack_bytes += private_bytes(function);
@@ -142,6 +161,16 @@ class Pipeline {
  private:
   void optimise(Function& function, StringRef passes) {
     if (optimises_ && !function.isDeclaration()) llvm_passes_.run(function, passes);
+  }
+
+  void choose_order(Function& item) {
+    llvm_passes_.make_structured(item);
+    const Shapes shapes(item, across(Scope::vector, item, variant_));
+    const SpinWait wait = find_spin_wait(item, shapes);
+    choice_ = choose_width(item, shapes, wait, kernel_, variant_, remarks_);
+    ensure(std::has_single_bit(choice_.width) && choice_.width <= kMaxWidth, "the width is a small power of two");
+    may_wait_ = wait.read != nullptr;
+    if (may_wait_) pin_accesses_to_signals(item);
   }
 
   void prepare(Region& region, const Regions& regions) {
@@ -156,28 +185,49 @@ class Pipeline {
     if (choice_.width == 1) return;
     Function& scalar = *region.function;
     const WidenOptions options{choice_.width, variant_.isa, scalar.getArg(kItemMemory), variant_.rows > 1};
-    region.function = widen(scalar, across_lanes(scalar, variant_), options, remarks_);
+    region.function = widen(scalar, across(Scope::vector, scalar, variant_), options, remarks_);
     optimise(*region.function, kTidyWideRegion);
   }
 
   void use_freedoms(Regions& regions) {
     freedoms_.width = true;
     freedoms_.scalar = choice_.scalar_may_win;
-    for (StoreInst* store : find_streamable_stores(regions)) {
-      freedoms_.streams_output = true;
-      if (!variant_.streams_output) continue;
-      remarks_.add(*store, "stores bypass the caches");
-      stream(*store, variant_.isa);
-    }
     for (Region& region : regions.all) {
       if (variant_.lane_axis == LaneAxis::linear || region.may_idle || !suits_row_blocks(*region.function)) continue;
       freedoms_.rows = true;
       if (variant_.rows > 1) region.row_block = make_row_block(*region.function, variant_.rows, remarks_);
     }
+    // After the blocks, whose rows could not agree on the test of each store's alignment.
+    for (StoreInst* store : find_streamable_stores(regions)) {
+      freedoms_.streams_output = true;
+      if (!variant_.streams_output) continue;
+      remarks_.note(Transformation::streaming_stores);
+      remarks_.add(*store, "stores bypass the caches");
+      stream(*store, variant_.isa);
+    }
+  }
+
+  // Those that belong to no one pass.
+  void note_transformations(const Regions& regions) {
+    const auto note_if = [&](bool holds, Transformation made) {
+      if (holds) remarks_.note(made);
+    };
+    const auto is_value = [&](const KnownArgument& known) {
+      return kernel_.arguments[known.index].kind == ArgumentKind::value;
+    };
+    note_if(choice_.width > 1, Transformation::vectors);
+    note_if(variant_.lane_axis == LaneAxis::linear, Transformation::linear_lanes);
+    note_if(any_of(variant_.known_arguments, is_value), Transformation::known_arguments);
+    note_if(known_row_length(variant_) != 0, Transformation::known_group_size);
+    note_if(variant_.disjoint_buffers, Transformation::disjoint_buffers);
+    note_if(may_wait_, Transformation::spin_wait);
+    note_if(regions.all.size() > 1, Transformation::regions);
+    note_if(!regions.items_stay_together, Transformation::divergent_regions);
   }
 
   void done(StringRef step) const {
     if (observer_) observer_(step, module_);
+    verify_ir(module_, "after the step " + step);
   }
 
   Module& module_;
@@ -189,6 +239,7 @@ class Pipeline {
   WidthChoice choice_;
   Freedoms freedoms_;
   bool optimises_ = true;
+  bool may_wait_ = false;  // A work-item, for an earlier one. No barrier may then be added.
 };
 
 }  // namespace

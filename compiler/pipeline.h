@@ -21,6 +21,7 @@ inline constexpr const char* kEntryPrefix = "weft.";
 struct LoweredKernel {
   KernelLayout layout;  // Its stack_bytes counts only what the IR allocates, not the code generator's spills.
   Freedoms freedoms;
+  Transformations transformations;
   std::string remarks;
   std::shared_ptr<CheckTable> check_table{};
 };

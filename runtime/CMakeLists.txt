@@ -40,6 +40,7 @@ add_library(weft_runtime STATIC
   launch/child_graph.cpp
   launch/code.cpp
   launch/code_store.cpp
+  launch/drawn_variant.cpp
   launch/facts.cpp
   launch/family.cpp
   launch/kernel_launch.cpp

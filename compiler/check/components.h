@@ -1,5 +1,4 @@
-// Finds the bytes that the source means by an access. For `v[i].x` Clang loads the whole vector, and for `v[i].x = 1`
-// it loads it and stores it back.
+// Finds the bytes that the source means by an access. For `v[i].x` Clang loads the whole vector.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>

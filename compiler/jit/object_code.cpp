@@ -109,13 +109,8 @@ llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInf
 
   // There is no recursion, so no frame is on the stack twice.
   lowered->layout.stack_bytes = std::max(lowered->layout.stack_bytes, diagnostics.frame_bytes) + kHostCallStackBytes;
-  return ObjectCode{std::move(*bytes),
-                    lowered->layout,
-                    lowered->freedoms,
-                    std::move(lowered->remarks),
-                    has_debug_info,
-                    std::move(sources),
-                    std::move(lowered->check_table)};
+  return ObjectCode{std::move(*bytes),           lowered->layout, lowered->freedoms,  lowered->transformations,
+                    std::move(lowered->remarks), has_debug_info,  std::move(sources), std::move(lowered->check_table)};
 }
 
 llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target) {
@@ -140,7 +135,7 @@ llvm::Expected<ObjectCode> compile_data(llvm::Module& module) {
   llvm::StripDebugInfo(module);
   auto bytes = emit(module, *make_target_machine(abi::Isa::sse41), llvm::CodeGenFileType::ObjectFile, diagnostics);
   if (!bytes) return bytes.takeError();
-  return ObjectCode{std::move(*bytes), {}, {}, {}};
+  return ObjectCode{std::move(*bytes), {}, {}, {}, {}};
 }
 
 }  // namespace weft::compiler

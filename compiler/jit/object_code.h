@@ -20,6 +20,7 @@ struct ObjectCode {
   std::string bytes;
   KernelLayout layout;
   Freedoms freedoms;
+  Transformations transformations;
   std::string remarks;
   bool has_debug_info = false;
   std::vector<SourceFile> sources{};  // Named by the debug information, and still to be written.

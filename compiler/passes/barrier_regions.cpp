@@ -9,12 +9,11 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/contracts.h"
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
 #include "compiler/passes/crossings.h"
 #include "compiler/passes/item_function.h"
-#include "compiler/passes/llvm_passes.h"
-#include "compiler/passes/meeting_points.h"
 #include "compiler/passes/outward_loops.h"
 
 namespace weft::compiler {
@@ -286,10 +285,8 @@ void lay_out_memory(Split& split, MemoryArea& item_memory) {
 
 }  // namespace
 
-Regions split_at_barriers(Function& item, const Variant& variant, unsigned width, MemoryArea& item_memory,
-                          LlvmPasses& llvm_passes) {
-  llvm_passes.make_structured(item);
-  add_meeting_points(item, variant);
+Regions split_at_barriers(Function& item, const Variant& variant, unsigned width, MemoryArea& item_memory) {
+  verify_none(item, IsaPred<AllocaInst>, "private variables are placed before the split");
   const uint64_t row_length = known_row_length(variant);
   Split split(item, width, (row_length != 0 ? row_length : variant.row_multiple) % width != 0);
   for (CallInst* barrier : split.barriers)

@@ -5,7 +5,8 @@
 // A value that crosses a barrier is recomputed if it follows from ids and arguments, kept once if the whole group
 // shares it, and otherwise kept for each work-item.
 //
-// Needs: an item function with no alloca.  Leaves: functions with no barrier; the item function is emptied.
+// Needs: an item function with no alloca, and what Shapes needs.
+// Leaves: functions with no barrier; the item function is emptied.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -16,8 +17,6 @@
 #include "compiler/variant.h"
 
 namespace weft::compiler {
-
-class LlvmPasses;
 
 // A region takes the item function's parameters, then the address of the group's memory, then its shared values.
 struct Region {
@@ -52,7 +51,6 @@ struct Regions {
 
 // Adds to `item_memory` what each vector of work-items keeps. Unless rows are known to be whole vectors, regions skip
 // the work-items whose place lies past the end.
-Regions split_at_barriers(llvm::Function& item, const Variant& variant, unsigned width, MemoryArea& item_memory,
-                          LlvmPasses& llvm_passes);
+Regions split_at_barriers(llvm::Function& item, const Variant& variant, unsigned width, MemoryArea& item_memory);
 
 }  // namespace weft::compiler

@@ -82,14 +82,16 @@ void share_slots(std::vector<Crossing>& values, std::vector<BarrierSet> slot_bar
 Crossings find_crossings(Function& item, ArrayRef<CallInst*> barriers, const Variant& variant) {
   Crossings crossings;
   if (barriers.empty()) return crossings;
-  const Shapes in_group(item, across_group(item, variant));
-  const Shapes in_vector(item, across_lanes(item, variant));
+  const Shapes in_group(item, across(Scope::group, item, variant));
 
   DenseMap<const BasicBlock*, unsigned> barrier_before;
   for (const auto [index, barrier] : enumerate(barriers)) {
     barrier_before[barrier->getParent()->getSingleSuccessor()] = index;
     crossings.items_stay_together &= in_group.runs_with_all_lanes(barrier->getParent());
   }
+
+  // Lanes that stop at different barriers go on at different times, so they are no more in step than a row is.
+  const Shapes in_vector(item, across(crossings.items_stay_together ? Scope::vector : Scope::row, item, variant));
 
   crossings.at_barrier.resize(barriers.size());
   std::vector<BarrierSet> crossed;

@@ -61,7 +61,7 @@ Value* rest_fails(BranchInst& guard, bool passes_if_true, const Shapes& shapes) 
 void note_idle_rows(Region& region, const Variant& variant, Remarks& remarks) {
   Function& function = *region.function;
   Value* group_memory = region.group_memory();
-  const Shapes shapes(function, across_lanes(function, variant));
+  const Shapes shapes(function, across(Scope::row, function, variant));
   // Looks through guards that only turn work-items away, such as the one for the end of the row.
   for (BasicBlock* block = &function.getEntryBlock(); does_nothing_of_its_own(*block, group_memory);) {
     auto* guard = dyn_cast<BranchInst>(block->getTerminator());
@@ -76,6 +76,7 @@ void note_idle_rows(Region& region, const Variant& variant, Remarks& remarks) {
       ir.CreateStore(ir.CreateZExt(idle, ir.getInt8Ty()),
                      ir.CreatePtrAdd(group_memory, ir.getInt64(Regions::kRestIsIdle)));
       region.may_idle = true;
+      remarks.note(Transformation::idle_rows);
       remarks.add(*guard, "the first work-item that fails this test ends its row");
       return;
     }

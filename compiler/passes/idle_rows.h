@@ -1,7 +1,6 @@
 // Ends a row's work-item loop at the first work-item that a guard such as `if (lid < s)` leaves with nothing to do.
 //
-// Needs: a region of a kernel whose work-items stay together, and no sub-group functions, whose results are uniform in
-// a vector but not along a row.
+// Needs: a region of a kernel whose work-items stay together, and are free to run in any order.
 #pragma once
 
 #include "compiler/passes/barrier_regions.h"

@@ -247,15 +247,12 @@ Function* make_item_function(Function& kernel, const KernelInfo& info, const Var
   return item;
 }
 
-ShapeQuestion across_lanes(const Function& item, const Variant& variant) {
-  ShapeQuestion question{SmallVector<Stride>(item.arg_size(), 0), variant.compact, false};
-  question.arguments[kLane] = question.arguments[kAlong] = 1;
-  return question;
-}
-
-ShapeQuestion across_group(const Function& item, const Variant& variant) {
-  ShapeQuestion question{SmallVector<Stride>(item.arg_size(), 0), variant.compact, true};
-  for (const unsigned parameter : {kItemMemory, kLane, kAlong, kAcross, kBeyond}) question.arguments[parameter].reset();
+ShapeQuestion across(Scope scope, const Function& item, const Variant& variant) {
+  ShapeQuestion question{scope, SmallVector<Stride>(item.arg_size(), 0), variant.compact};
+  SmallVector<Stride>& strides = question.arguments;
+  strides[kLane] = strides[kAlong] = 1;
+  if (scope != Scope::vector) strides[kLane] = strides[kItemMemory] = std::nullopt;
+  if (scope == Scope::group) strides[kAlong] = strides[kAcross] = strides[kBeyond] = std::nullopt;
   return question;
 }
 

@@ -52,8 +52,7 @@ void bind_known_arguments(llvm::Function& kernel, const KernelInfo& info, const 
 // Erases the kernel.
 llvm::Function* make_item_function(llvm::Function& kernel, const KernelInfo& info, const Variant& variant);
 
-// For comparing the work-items of a vector, or of a whole group.
-ShapeQuestion across_lanes(const llvm::Function& item, const Variant& variant);
-ShapeQuestion across_group(const llvm::Function& item, const Variant& variant);
+// For an item function or one of its regions.
+ShapeQuestion across(Scope scope, const llvm::Function& item, const Variant& variant);
 
 }  // namespace weft::compiler

@@ -6,6 +6,7 @@
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
 #include "compiler/passes/item_function.h"
+#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -17,10 +18,10 @@ constexpr unsigned kMaxCopies = 3;
 
 }  // namespace
 
-void add_meeting_points(Function& item, const Variant& variant) {
+void add_meeting_points(Function& item, const Variant& variant, Remarks& remarks) {
   const SmallVector<CallInst*> barriers = calls_to(item, primitive::kBarrier);
   if (barriers.size() <= kMaxCopies) return;
-  const Shapes shapes(item, across_group(item, variant));
+  const Shapes shapes(item, across(Scope::group, item, variant));
   SmallPtrSet<const BasicBlock*, 16> has_barrier;
   for (const CallInst* barrier : barriers) has_barrier.insert(barrier->getParent());
 
@@ -35,6 +36,7 @@ void add_meeting_points(Function& item, const Variant& variant) {
     if (regions.count() > kMaxCopies && !has_barrier.contains(block) && shapes.runs_with_all_lanes(block)) {
       barriers.front()->clone()->insertBefore(block->getFirstNonPHIIt());
       has_barrier.insert(block);
+      remarks.note(Transformation::meeting_points);
     }
     if (block->isEntryBlock() || has_barrier.contains(block)) {
       regions.clear();

@@ -1,7 +1,7 @@
 // Adds a barrier where the paths from many barriers meet. Each region has its own copy of all that it can reach, so a
 // run of n conditional barriers would otherwise give code of size n squared.
 //
-// Needs: an item function with what Shapes needs.
+// Needs: an item function with what Shapes needs, and no spin wait.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -10,6 +10,8 @@
 
 namespace weft::compiler {
 
-void add_meeting_points(llvm::Function& item, const Variant& variant);
+class Remarks;
+
+void add_meeting_points(llvm::Function& item, const Variant& variant, Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -92,13 +92,15 @@ class LoopJudge {
 
 // Only outermost loops: the work-items in one of those are all at the same iteration, so they can share its counter.
 void move_loops_outward(Function& item, const Variant& variant, Remarks& remarks) {
-  const Shapes shapes(item, across_lanes(item, variant));
+  // These shapes only tell which loops would gain.
+  const Shapes shapes(item, across(Scope::vector, item, variant));
   if (shapes.tree().loops().empty() || private_bytes(item) > kMaxPrivateBytes) return;
   LoopJudge judge(item, shapes);
   for (const Loop* loop : judge.loops()) {
     if (!judge.gains(*loop)) continue;
     IRBuilder<> ir(loop->getHeader(), loop->getHeader()->getFirstNonPHIIt());
     ir.CreateCall(item.getParent()->getOrInsertFunction(kLooseBarrier, ir.getVoidTy()))->setConvergent();
+    remarks.note(Transformation::outward_loops);
     remarks.add(*loop->getLoopLatch()->getTerminator(), "loop runs an iteration at a time for the whole group");
   }
 }

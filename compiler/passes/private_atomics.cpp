@@ -78,6 +78,7 @@ SmallVector<PrivateCounters, 1> privatise_counters(Function& item, const KernelI
 
     const uint64_t offset = local_memory.add(bytes, Align(64));
     all.push_back({kFirstArgument + index, offset, count, combination->operation, combination->identity});
+    remarks.note(Transformation::private_counters);
     IRBuilder<> ir(&item.getEntryBlock(), item.getEntryBlock().begin());
     Value* own = ir.CreatePtrAdd(item.getArg(kLocalMemory), ir.getInt64(offset));
     for (AtomicRMWInst* atomic : atomics) {

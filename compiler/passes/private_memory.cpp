@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/passes/item_function.h"
+#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -132,9 +133,15 @@ void interleave(AllocaInst& variable, const Uses& uses, unsigned width, MemoryAr
                              ir.CreateZExt(column, ir.getInt64Ty()));
     });
   }
-  // From here on, a pointer into the variable is just its offset.
+  // From here on, a pointer into the variable is just its offset, which is negative before the start.
   for (Value* pointer : uses.pointers) {
     if (auto* step = dyn_cast<GetElementPtrInst>(pointer)) step->setNoWrapFlags(GEPNoWrapFlags::none());
+    for (User* user : pointer->users()) {
+      auto* compare = dyn_cast<ICmpInst>(user);
+      if (!compare) continue;
+      compare->setPredicate(compare->getSignedPredicate());
+      compare->setSameSign(false);
+    }
   }
   variable.replaceAllUsesWith(ConstantPointerNull::get(variable.getType()));
 }
@@ -163,7 +170,7 @@ std::optional<Uses> prepare_to_interleave(AllocaInst& variable, unsigned width) 
 
 }  // namespace
 
-void place_private_variables(Function& item, unsigned width, MemoryArea& item_memory) {
+void place_private_variables(Function& item, unsigned width, MemoryArea& item_memory, Remarks& remarks) {
   SmallVector<AllocaInst*> variables;
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
@@ -172,6 +179,7 @@ void place_private_variables(Function& item, unsigned width, MemoryArea& item_me
   for (AllocaInst* variable : variables) {
     if (const std::optional<Uses> uses = prepare_to_interleave(*variable, width)) {
       interleave(*variable, *uses, width, item_memory);
+      remarks.note(Transformation::interleaved_arrays);
     } else {
       copy_for_each_lane(*variable, width, item_memory);
     }

@@ -9,6 +9,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include "compiler/contracts.h"
 #include "compiler/passes/item_function.h"
 #include "compiler/vectorizer/remarks.h"
 
@@ -169,12 +170,14 @@ bool suits_row_blocks(Function& region) {
 }
 
 Function* make_row_block(Function& region, unsigned rows, Remarks& remarks) {
+  ensure(!is_verifying() || suits_row_blocks(region), "the region suits row blocks");
   LLVMContext& context = region.getContext();
   SmallVector<Type*> types(region.getFunctionType()->params());
   types.append({Type::getInt32Ty(context), Type::getInt64Ty(context)});
   Function* block = Function::Create(FunctionType::get(region.getReturnType(), types, false), region.getLinkage(),
                                      region.getName() + ".rows", region.getParent());
   BlockBuilder(region, *block, rows).build();
+  remarks.note(Transformation::row_blocks);
   const auto all = instructions(region);
   const auto first_load = find_if(
       all, [](const Instruction& instruction) { return isa<LoadInst>(instruction) && instruction.getDebugLoc(); });

@@ -1,6 +1,7 @@
 #include "compiler/passes/streaming_stores.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -32,11 +33,17 @@ uint64_t bytes_of(const StoreInst& store) {
 SmallVector<StoreInst*> find_streamable_stores(const Regions& regions) {
   SmallVector<std::pair<StoreInst*, unsigned>> stores;
   DenseSet<unsigned> read;
+  SmallSetVector<Function*, 8> functions;
   for (const Region& region : regions.all) {
-    for (Instruction& instruction : instructions(*region.function)) {
+    functions.insert(region.function);
+    if (region.row_block) functions.insert(region.row_block);
+  }
+  for (Function* function : functions) {
+    for (Instruction& instruction : instructions(*function)) {
       const auto* call = dyn_cast<CallInst>(&instruction);
-      const bool may_read =
-          call && !call->onlyAccessesInaccessibleMemory() && !call->getCalledFunction()->isDeclaration();
+      const bool may_read = call && !call->onlyAccessesInaccessibleMemory() &&
+                            !call->getCalledFunction()->isDeclaration() &&
+                            !functions.contains(call->getCalledFunction());
       if (instruction.isAtomic() || instruction.isVolatile() || may_read) return {};
       const std::optional<unsigned> buffer = buffer_of(instruction);
       if (!buffer) continue;

@@ -10,7 +10,8 @@
 
 namespace weft::compiler {
 
-// None if the kernel has a fence or an atomic, since those would not order such stores. Needs: widened regions.
+// None if the kernel has a fence or an atomic, since those would not order such stores. Needs: widened regions,
+// and their row blocks.
 llvm::SmallVector<llvm::StoreInst*> find_streamable_stores(const Regions& regions);
 
 // Whoever runs the store must end with a store fence.

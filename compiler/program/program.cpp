@@ -37,7 +37,7 @@ void write_variant(FieldWriter& key, const Variant& variant) {
 void transfer_object(auto& stream, ObjectCode& object) {
   auto& [width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes] = object.layout;
   auto& [free_width, free_scalar, free_rows, free_streams] = object.freedoms;
-  stream.fields(free_width, free_scalar, free_rows, free_streams);
+  stream.fields(free_width, free_scalar, free_rows, free_streams, object.transformations.bits);
   stream.fields(width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, object.remarks,
                 object.bytes, object.has_debug_info);
   stream.list(object.sources, [](auto& list, auto& source) { list.fields(source.path, source.text); });
@@ -139,6 +139,7 @@ class BinaryProgram final : public Program {
       return error;
     code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
     if (object->has_debug_info) show_to_tools(kernel, *object, *code);
+    code->transformations = object->transformations;
     code->layout = object->layout;
     code->freedoms = object->freedoms;
     code->check_table = std::move(object->check_table);

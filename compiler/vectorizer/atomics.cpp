@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/vectorizer/instructions.h"
+#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -85,6 +86,7 @@ std::optional<Parts> widen_atomic(Lanes& lanes, AtomicRMWInst& atomic) {
   if (atomic.isFloatingPointOperation()) return take_turns(lanes, atomic);
   const std::optional<Combination> combination = combination_of(atomic);
   if (!combination) return std::nullopt;
+  lanes.remarks.note(Transformation::combined_atomics);
 
   IRBuilderBase& ir = lanes.ir;
   Value* identity = lanes.splat(combination->identity);

@@ -1,16 +1,39 @@
 #include "compiler/vectorizer/control_tree.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
+
+#include "compiler/contracts.h"
 
 namespace weft::compiler {
 
 using namespace llvm;
 
+namespace {
+
+void verify_structure(Function& function, const DominatorTree& dominators, const LoopInfo& loops) {
+  verify_none(
+      function,
+      [](const Instruction& last) {
+        return last.isTerminator() && !isa<BranchInst, ReturnInst, UnreachableInst>(last);
+      },
+      "blocks end in plain branches");
+  ReversePostOrderTraversal<Function*> order(&function);
+  ensure(range_size(order) == function.size(), "every block can be reached");
+  ensure(!containsIrreducibleCFG<const BasicBlock*>(order, loops), "control flow is reducible");
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    ensure(loop->isLoopSimplifyForm() && loop->isLCSSAForm(dominators), "loops are in simple form, and LCSSA");
+  }
+}
+
+}  // namespace
+
 ControlTree::ControlTree(Function& function) {
   const DominatorTree dominators(function);
   loops_.analyze(dominators);
+  if (is_verifying()) verify_structure(function, dominators, loops_);
 
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
     ControlNode& node = nodes_.emplace_back();

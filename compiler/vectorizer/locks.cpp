@@ -1,10 +1,14 @@
 #include "compiler/vectorizer/locks.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/InstIterator.h>
 
-#include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
+#include "compiler/contracts.h"
+#include "compiler/vectorizer/retry_loops.h"
+#include "compiler/vectorizer/signals.h"
 
 namespace weft::compiler {
 
@@ -12,45 +16,109 @@ using namespace llvm;
 
 namespace {
 
-// Whether the value decides a branch of the loop. Any branch may lead to an exit, perhaps through a flag.
-bool steers(const Instruction& read, const Loop& loop) {
-  SetVector<const Instruction*> affected;
-  affected.insert(&read);
-  for (size_t next = 0; next < affected.size(); ++next) {
-    if (affected[next]->isTerminator()) return true;
-    for (const User* user : affected[next]->users()) {
-      if (loop.contains(cast<Instruction>(user))) affected.insert(cast<Instruction>(user));
+SmallVector<const Value*, 2> objects_of(const Instruction& access) {
+  SmallVector<const Value*, 2> objects;
+  for (const Value* operand : access.operand_values()) {
+    if (operand->getType()->isPointerTy() && !isa<Function>(operand))
+      getUnderlyingObjects(operand, objects, nullptr, 0);
+  }
+  return objects;
+}
+
+// Follows the signals that a loop receives through values, branches and memory.
+class Influence {
+ public:
+  Influence(const Loop& loop, const PostDominatorTree& post_dominators)
+      : loop_(loop), post_dominators_(post_dominators) {
+    for (const BasicBlock* block : loop.blocks()) {
+      for (const Instruction& instruction : *block) {
+        if (receives_signal(instruction)) signals_.push_back(&instruction);
+        if (!instruction.mayReadFromMemory()) continue;
+        for (const Value* object : objects_of(instruction)) readers_[object].push_back(&instruction);
+      }
     }
   }
-  return false;
+
+  // One that decides whether the loop goes on, or null.
+  const Instruction* find_steering_signal() {
+    for (const Instruction* signal : signals_) {
+      for (affected_.insert(signal); next_ < affected_.size(); ++next_) {
+        if (!stays_inside(*affected_[next_])) return signal;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  bool stays_inside(const Instruction& instruction) {
+    if (instruction.isTerminator()) return sides_meet_inside(*instruction.getParent());
+    for (const User* user : instruction.users()) {
+      if (loop_.contains(cast<Instruction>(user))) affected_.insert(cast<Instruction>(user));
+    }
+    if (!instruction.mayWriteToMemory() || isa<LoadInst>(instruction)) return true;
+    for (const Value* object : objects_of(instruction)) affected_.insert_range(std::exchange(readers_[object], {}));
+    return true;
+  }
+
+  // The branch decides what is written until then, and what each phi takes.
+  bool sides_meet_inside(const BasicBlock& branching) {
+    const BasicBlock* meeting = post_dominators_[&branching]->getIDom()->getBlock();
+    SetVector<const BasicBlock*> blocks(from_range, successors(&branching));
+    for (size_t next = 0; next < blocks.size(); ++next) {
+      const BasicBlock* block = blocks[next];
+      if (!loop_.contains(block) || (block == loop_.getHeader() && block != meeting)) return false;
+      affected_.insert_range(make_pointer_range(block->phis()));
+      if (block == meeting) continue;
+      for (const Instruction& instruction : *block) {
+        if (instruction.mayWriteToMemory()) affected_.insert(&instruction);
+      }
+      blocks.insert_range(successors(block));
+    }
+    return true;
+  }
+
+  const Loop& loop_;
+  const PostDominatorTree& post_dominators_;
+  SmallVector<const Instruction*> signals_;
+  DenseMap<const Value*, SmallVector<const Instruction*>> readers_;
+  SetVector<const Instruction*> affected_;
+  size_t next_ = 0;
+};
+
+bool lies_under(const ControlNode* node, const ControlNode* top) {
+  while (node && node != top) node = node->parent;
+  return node != nullptr;
 }
 
-// Such a loop makes progress whenever any work-item's exchange succeeds.
-bool retries_on(const Value* address, const Loop& loop) {
-  return any_of(address->users(), [&](const User* user) {
-    const auto* exchange = dyn_cast<AtomicCmpXchgInst>(user);
-    return exchange && loop.contains(exchange) && !loop.isLoopInvariant(exchange->getCompareOperand());
+// Whether lanes that go round the loop, and so stand still while it runs, may have a signal to send.
+bool holds_up_a_sender(const Loop& loop, const Shapes& shapes) {
+  const ControlNode* waiting = nullptr;  // The lanes that enter this all wait together.
+  SmallVector<const Instruction*> partings;
+  for (const ControlNode* node = &shapes.tree().target(loop.getHeader()); node->parent; node = node->parent) {
+    if (!(node->parent->body == node ? shapes.loop_diverges(node->block) : shapes.has_own_mask(*node))) continue;
+    if (!waiting) waiting = node;
+    partings.push_back(node->parent->block->getTerminator());
+  }
+  return any_of(reached_before_barrier(partings), [&](const Instruction* instruction) {
+    return sends_signal(*instruction) && !lies_under(&shapes.tree().node(instruction->getParent()), waiting);
   });
-}
-
-bool waits_on(const Instruction& read, const Loop& loop) {
-  if (calls_prefix(read, primitive::kPipePrefix)) return read.mayWriteToMemory() && steers(read, loop);
-  if (!isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(read) || !(read.isAtomic() || read.isVolatile())) return false;
-  return !retries_on(read.getOperand(0), loop) && steers(read, loop);
 }
 
 }  // namespace
 
-const Instruction* find_spin_wait(const Shapes& shapes) {
+SpinWait find_spin_wait(Function& function, const Shapes& shapes) {
+  ensure(shapes.scope() == Scope::vector, "spin waits are sought with the shapes of a vector");
+  SpinWait wait;
+  if (shapes.tree().loops().empty() || none_of(instructions(function), receives_signal)) return wait;
+  const DominatorTree dominators(function);
+  const PostDominatorTree post_dominators(function);
   for (const Loop* loop : shapes.tree().loops().getLoopsInPreorder()) {
-    if (!shapes.loop_diverges(loop->getHeader())) continue;
-    for (const BasicBlock* block : loop->blocks()) {
-      for (const Instruction& instruction : *block) {
-        if (waits_on(instruction, *loop)) return &instruction;
-      }
-    }
+    const Instruction* read = Influence(*loop, post_dominators).find_steering_signal();
+    if (!read || only_retries(*loop, dominators)) continue;
+    wait = {read, shapes.loop_diverges(loop->getHeader()) || holds_up_a_sender(*loop, shapes)};
+    if (wait.blocks_lanes) break;
   }
-  return nullptr;
+  return wait;
 }
 
 }  // namespace weft::compiler

@@ -1,16 +1,23 @@
-// Finds loops in which a work-item may wait for another. Lanes in lock step would wait for ever, since the one that
-// holds the lock cannot go on until all have left the loop.
+// Finds loops in which a work-item may wait for another: those whose end depends on a signal (signals.h) that they
+// receive, unless they only retry (retry_loops.h).
 //
-//   while (atomic_cmpxchg(lock, 0, 1) != 0) {}                                  waits
-//   do { old = *p; } while (atomic_cmpxchg(p, old, old + x) != old);            only retries
-//   while (read_pipe(in, &packet) != 0) {}                                      waits
+//   while (atomic_cmpxchg(lock, 0, 1) != 0) {}
+//   while (read_pipe(in, &packet) != 0) {}
+//
+// A work-item may wait for any that comes before it, so every variant must let those go on.
 #pragma once
 
 #include "compiler/vectorizer/shapes.h"
 
 namespace weft::compiler {
 
-// The read that such a loop waits on, or null.
-const llvm::Instruction* find_spin_wait(const Shapes& shapes);
+struct SpinWait {
+  const llvm::Instruction* read = nullptr;  // Null if no loop waits.
+  // The awaited work-item may be in the same vector. It could then not go on until all lanes had left the loop.
+  bool blocks_lanes = false;
+};
+
+// Needs: shapes across a vector.
+SpinWait find_spin_wait(llvm::Function& function, const Shapes& shapes);
 
 }  // namespace weft::compiler

@@ -67,6 +67,7 @@ class Access {
       return swapped_if_aligned(*butterfly);
 
     if (!pattern.guesses.empty() && is_dense(*pattern.stride)) {
+      lanes_.remarks.note(Transformation::guessed_strides);
       lanes_.remarks.add(original_, "whole vectors, where a test finds that work-items are neighbours in memory");
     }
     erase_if(pattern.guesses, [&](const Guess& guess) { return is_contained(lanes_.confirmed, guess); });
@@ -101,6 +102,7 @@ class Access {
   }
 
   Parts swapped_if_aligned(const Butterfly& butterfly) {
+    lanes_.remarks.note(Transformation::swapped_lanes);
     lanes_.remarks.add(original_, "lanes swap places within whole vectors");
     Value* first = lanes_.scalar(butterfly.id);
     Value* is_aligned = ir_.CreateIsNull(ir_.CreateAnd(first, lanes_.width - 1));

@@ -7,6 +7,7 @@
 #include <string>
 #include <tuple>
 
+#include "compiler/transformations.h"
 #include "compiler/vectorizer/strides.h"
 
 namespace weft::compiler {
@@ -23,10 +24,14 @@ class Remarks {
   // Any other instruction that runs once for each lane.
   void add_by_lane(const llvm::Instruction& instruction);
 
+  void note(Transformation made) { transformations_.add(made); }
+
   std::string lines() const;
+  Transformations transformations() const { return transformations_; }
 
  private:
   std::set<std::tuple<std::string, unsigned, unsigned, std::string>> remarks_;  // File, line, column and text.
+  Transformations transformations_;
 };
 
 // Marks the source locations of calls to built-in functions. Their code inherits the mark when it is inlined, which

@@ -6,6 +6,7 @@
 
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
+#include "compiler/vectorizer/signals.h"
 
 namespace weft::compiler {
 
@@ -21,7 +22,11 @@ constexpr Stride kVarying = std::nullopt;
 
 // Starts by taking everything for uniform, and weakens that until nothing changes.
 Shapes::Shapes(Function& function, const ShapeQuestion& question)
-    : tree_(function), compact_(question.compact), whole_group_(question.whole_group) {
+    : tree_(function), scope_(question.scope), compact_(question.compact) {
+  if (scope_ != Scope::vector) {
+    const auto signals = make_filter_range(instructions(function), receives_signal);
+    after_signals_ = reached_before_barrier(SmallVector<const Instruction*>(make_pointer_range(signals)));
+  }
   for (const auto [argument, stride] : zip_equal(function.args(), question.arguments)) strides_[&argument] = stride;
   do {
     changed_ = false;
@@ -100,6 +105,16 @@ void Shapes::visit(const Instruction& instruction) {
   }
 }
 
+// Than another work-item does from the same address. Without a signal before it, a plain read that did would be a race.
+bool Shapes::may_read_another_value(const Instruction& instruction) const {
+  if (scope_ == Scope::vector) return false;
+  if (instruction.isVolatile() || instruction.isAtomic()) return true;
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  if (load && load->getPointerAddressSpace() == kConstantSpace) return false;
+  return instruction.mayReadFromMemory() && !instruction.hasMetadata(LLVMContext::MD_invariant_load) &&
+         after_signals_.contains(&instruction);
+}
+
 Stride Shapes::stride_of_phi(const PHINode& phi) const {
   if (is_join(phi.getParent())) return kVarying;
   std::optional<Stride> agreed;
@@ -113,10 +128,11 @@ Stride Shapes::stride_of_phi(const PHINode& phi) const {
 
 Stride Shapes::stride_of_result(const Instruction& instruction) const {
   if (isa<AllocaInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return kVarying;
-  if (whole_group_ && (instruction.isVolatile() || instruction.isAtomic())) return kVarying;
+  if (may_read_another_value(instruction)) return kVarying;
   if (const auto* call = dyn_cast<CallInst>(&instruction)) {
-    if (is_stride_hint(*call)) return cast<ConstantInt>(call->getArgOperand(1))->getSExtValue();
-    if (calls_prefix(*call, primitive::kAllLanesPrefix)) return whole_group_ ? kVarying : kUniform;
+    const bool in_vector = scope_ == Scope::vector;
+    if (is_stride_hint(*call)) return in_vector ? cast<ConstantInt>(call->getArgOperand(1))->getSExtValue() : kVarying;
+    if (calls_prefix(*call, primitive::kAllLanesPrefix)) return in_vector ? kUniform : kVarying;
     if (!call->onlyReadsMemory() && !isa<MemIntrinsic>(call)) return kVarying;
   }
   if (all_of(instruction.operands(), [&](const Value* operand) { return is_uniform(operand); })) return kUniform;

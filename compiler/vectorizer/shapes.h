@@ -1,4 +1,4 @@
-// Finds how each value and each branch differs between work-items that run side by side.
+// Finds how each value and each branch differs between the work-items of some scope.
 //
 //   n            uniform   one scalar serves all lanes
 //   a + 4 * id   strided   lanes differ by a constant, so a load through it needs no gather
@@ -18,11 +18,20 @@
 
 namespace weft::compiler {
 
+// The work-items that are compared.
+enum class Scope : uint8_t {
+  // Lanes that run in step, so that one load serves them all, even an atomic one. That is true only of widened code:
+  // anywhere else, such shapes may guide a choice but prove nothing.
+  vector,
+  // These run at different times. Each has its own private memory, and may find shared memory changed by the others.
+  row,
+  group,
+};
+
 struct ShapeQuestion {
+  Scope scope;
   llvm::SmallVector<Stride> arguments;
   bool compact = false;
-  // Compare all the work-items of a group, which do not run at the same time, and not only those of one vector.
-  bool whole_group = false;
 };
 
 class Shapes {
@@ -30,6 +39,7 @@ class Shapes {
   Shapes(llvm::Function& function, const ShapeQuestion& question);
 
   const ControlTree& tree() const { return tree_; }
+  Scope scope() const { return scope_; }
   bool compact() const { return compact_; }
 
   Stride stride(const llvm::Value* value) const;
@@ -50,21 +60,23 @@ class Shapes {
   void visit_entry(const ControlNode& node);
   void visit_exits(const llvm::BasicBlock* block);
   void visit(const llvm::Instruction& instruction);
+  bool may_read_another_value(const llvm::Instruction& instruction) const;
   Stride stride_of_phi(const llvm::PHINode& phi) const;
   Stride stride_of_result(const llvm::Instruction& instruction) const;
 
   ControlTree tree_;
+  Scope scope_;
   bool compact_;
-  bool whole_group_;
   bool changed_ = false;
   llvm::DenseMap<const llvm::Value*, Stride> strides_;
   // The nearest node, at or above each, that may have lost lanes. A loop's body counts as one.
   llvm::DenseMap<const ControlNode*, const ControlNode*> mask_owners_;
+  llvm::DenseSet<const llvm::Instruction*> after_signals_;
   llvm::DenseSet<const llvm::BasicBlock*> joins_;
   llvm::DenseSet<const llvm::BasicBlock*> divergent_loops_;
 };
 
-// Restates the stride of a value that went through memory. Returns the same value.
+// Restates the stride, across a vector, of a value that went through memory. Returns the same value.
 llvm::Value* create_stride_hint(llvm::IRBuilderBase& builder, llvm::Value* value, int64_t stride);
 bool is_stride_hint(const llvm::Instruction& instruction);
 

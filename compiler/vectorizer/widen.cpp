@@ -10,6 +10,9 @@
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/contracts.h"
+#include "compiler/ir_contract.h"
+#include "compiler/passes/calls.h"
 #include "compiler/vectorizer/guards.h"
 #include "compiler/vectorizer/guesses.h"
 #include "compiler/vectorizer/instructions.h"
@@ -337,6 +340,15 @@ class Linearizer {
 }  // namespace
 
 Function* widen(Function& function, const ShapeQuestion& question, const WidenOptions& options, Remarks& remarks) {
+  ensure(question.scope == Scope::vector, "code is widened by the shapes of a vector");
+  ensure(all_of(question.arguments, [](Stride stride) { return stride.has_value(); }), "no parameter is varying");
+  verify_none(
+      function,
+      [](const Instruction& instruction) {
+        return isa<AllocaInst>(instruction) || callee_name(instruction) == primitive::kBarrier;
+      },
+      "code to be widened has no private variable or barrier");
+
   const BlockGuesses guesses = hoist_guesses(function, question, options.width);
   const Shapes shapes(function, question);
   Function* wide = Function::Create(function.getFunctionType(), function.getLinkage(), function.getName() + ".wide",

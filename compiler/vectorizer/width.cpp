@@ -13,7 +13,6 @@
 #include "compiler/passes/private_memory.h"
 #include "compiler/vectorizer/addresses.h"
 #include "compiler/vectorizer/guards.h"
-#include "compiler/vectorizer/locks.h"
 #include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
@@ -145,12 +144,12 @@ unsigned registers_per_value(const Function& item, const Shapes& shapes, const E
 
 }  // namespace
 
-WidthChoice choose_width(Function& item, const KernelInfo& kernel, const Variant& variant, Remarks& remarks) {
+WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
+                         const Variant& variant, Remarks& remarks) {
   if (kernel.sub_group_size != 0) return {kernel.sub_group_size, "the kernel's sub-group size"};
   if (item.hasOptNone()) return {1, "optimisation is off"};
-  const Shapes shapes(item, across_lanes(item, variant));
-  if (const Instruction* read = find_spin_wait(shapes)) {
-    remarks.add(*read, "a loop may wait for this value to change, so work-items run one at a time");
+  if (wait.blocks_lanes) {
+    remarks.add(*wait.read, "a loop may wait for this value to change, so work-items run one at a time");
     return {1, "a loop may wait for another work-item"};
   }
 

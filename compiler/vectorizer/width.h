@@ -7,6 +7,7 @@
 
 #include "compiler/kernel_info.h"
 #include "compiler/variant.h"
+#include "compiler/vectorizer/locks.h"
 
 namespace weft::compiler {
 
@@ -20,7 +21,8 @@ struct WidthChoice {
   bool scalar_may_win = false;
 };
 
-// Needs: an item function, with what Shapes needs.
-WidthChoice choose_width(llvm::Function& item, const KernelInfo& kernel, const Variant& variant, Remarks& remarks);
+// Needs: an item function, and its shapes across a vector.
+WidthChoice choose_width(llvm::Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
+                         const Variant& variant, Remarks& remarks);
 
 }  // namespace weft::compiler

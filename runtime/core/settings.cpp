@@ -55,9 +55,14 @@ bool set_vectorize(Settings& settings, std::string_view value) {
 }
 
 bool set_specialize(Settings& settings, std::string_view value) {
+  if (constexpr std::string_view kSeeded = "random:"; value.starts_with(kSeeded)) {
+    settings.seed = positive_number(value.substr(kSeeded.size()));
+    if (settings.seed != 0 || value == "random:0") value = "random";
+  }
+  if (value == "random") settings.specialize = Specialize::random;
   if (value == "never") settings.specialize = Specialize::never;
   if (value == "always") settings.specialize = Specialize::always;
-  return value == "never" || value == "hot" || value == "always";
+  return value == "never" || value == "hot" || value == "always" || value == "random";
 }
 
 bool for_each_word(std::string_view list, const auto& take) {
@@ -145,7 +150,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"WEFT_THREADS", "a positive number", set_threads},
     {"WEFT_WIDTH", "a power of two from 1 to 64", set_width},
     {"WEFT_VECTORIZE", "0 or 1", set_vectorize},
-    {"WEFT_SPECIALIZE", "never, hot or always", set_specialize},
+    {"WEFT_SPECIALIZE", "never, hot, always, random or random:SEED", set_specialize},
     {"WEFT_LOG", "a comma-separated list of errors, vectorizer and summary", set_log},
     {"WEFT_CHECK", "all, or a comma-separated list of bounds, races and barriers", set_check},
     {"WEFT_TRACE", "a file", set_trace},

@@ -10,13 +10,14 @@
 
 namespace weft::core {
 
-enum class Specialize : uint8_t { never, when_hot, always };
+enum class Specialize : uint8_t { never, when_hot, always, random };
 
 struct Settings {
   abi::Isa max_isa = abi::Isa::avx512;
   uint32_t max_threads = std::numeric_limits<uint32_t>::max();
   uint32_t width = 0;  // 0 leaves the choice to Weft.
   Specialize specialize = Specialize::when_hot;
+  uint32_t seed = 0;  // For Specialize::random.
   compiler::Checks checks;
   bool log_errors = false;
   bool log_vectorizer = false;

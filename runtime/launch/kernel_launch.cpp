@@ -31,7 +31,7 @@ std::string describe_range(const compiler::KernelInfo& kernel, const Range& rang
     return all;
   };
   return core::join(text(range.global_size), " work-items in groups of ",
-                    text(local_size_for(kernel, range, code.variant)));
+                    text(local_size_for(kernel, range, code.variant, code.kernel->freedoms)));
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ void KernelLaunch::run_with(Code& code) {
   PrintfBuffer printed;
   abi::Launch launch = {.global_offset = range_.offset,
                         .global_size = range_.global_size,
-                        .local_size = local_size_for(kernel_, range_, code.variant),
+                        .local_size = local_size_for(kernel_, range_, code.variant, code.kernel->freedoms),
                         .group_count = {},
                         .dimensions = range_.dimensions,
                         .arguments = arguments_.block(),

@@ -118,8 +118,10 @@ abi::Extent suggest_local_size(const KernelInfo& kernel, const Range& range, uns
   return choose_local_size(observant, range, threads);
 }
 
-abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::Variant& variant) {
-  if (kernel.observes_group || variant.rows == 1 || variant.lane_axis != LaneAxis::x) return range.local_size;
+abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::Variant& variant,
+                           const compiler::Freedoms& freedoms) {
+  if (kernel.observes_group || !freedoms.rows || variant.rows == 1 || variant.lane_axis != LaneAxis::x)
+    return range.local_size;
   // Rows that run together share what they load. In a tall tile, so does each block of rows with the next.
   const uint64_t columns = std::min<uint64_t>(range.local_size[0], compiler::kMaxWidth);
   const uint64_t rows = std::max<uint64_t>(volume(range.local_size) / columns / variant.rows, 1) * variant.rows;

@@ -5,6 +5,7 @@
 
 #include "abi/isa.h"
 #include "abi/launch.h"
+#include "compiler/compiler.h"
 #include "compiler/kernel_info.h"
 #include "compiler/variant.h"
 
@@ -32,7 +33,8 @@ abi::Extent choose_local_size(const compiler::KernelInfo& kernel, const Range& r
 abi::Extent suggest_local_size(const compiler::KernelInfo& kernel, const Range& range, unsigned threads);
 
 // The local size for one variant's code, given a range with the one chosen above.
-abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range, const compiler::Variant& variant);
+abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range, const compiler::Variant& variant,
+                           const compiler::Freedoms& freedoms);
 
 uint64_t row_length(const abi::Extent& size, compiler::LaneAxis axis);
 // For Variant::row_multiple.

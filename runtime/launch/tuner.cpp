@@ -6,6 +6,7 @@
 
 #include "runtime/core/host.h"
 #include "runtime/core/settings.h"
+#include "runtime/launch/drawn_variant.h"
 #include "scheduler/thread.h"
 
 namespace weft::launch {
@@ -66,6 +67,15 @@ std::vector<Variant> neighbours(const Code& code, const LaunchView& launch) {
   return variants;
 }
 
+Variant forced_variant(Variant facts, const KernelSource& source) {
+  const core::Settings& settings = core::settings();
+  if (settings.specialize == Specialize::random)
+    return draw_variant(facts, *source.program, source.index, settings.seed);
+  facts.rows = 3;
+  facts.streams_output = true;
+  return facts;
+}
+
 }  // namespace
 
 std::shared_ptr<Code> Tuner::general_code(const Variant& variant) {
@@ -97,11 +107,8 @@ Tuner::Choice Tuner::choose(const LaunchView& launch, const std::shared_ptr<Code
     if (champion_) general->is_announced = false;
     start_over();
   }
-  if (mode == Specialize::always && !champion_) {
-    Variant everything = facts_->variant();
-    everything.rows = 3;
-    everything.streams_output = true;
-    champion_ = source_.compile(everything);
+  if (mode != Specialize::when_hot && !champion_) {
+    champion_ = source_.compile(forced_variant(facts_->variant(), source_));
     untried_.clear();
   }
   if (duel_ && duel_->next() == Duel::kChallenger) return {challenger_, true};

@@ -15,6 +15,7 @@ target_link_libraries(compiler_tests PRIVATE weft_compiler_core GTest::gmock GTe
 target_compile_definitions(compiler_tests PRIVATE WEFT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/program")
 target_precompile_headers(compiler_tests REUSE_FROM weft_test_headers)
 add_test(NAME compiler_tests COMMAND compiler_tests)
+set_property(TEST compiler_tests PROPERTY ENVIRONMENT WEFT_VERIFY=1)
 
 add_subdirectory(ir)
 add_subdirectory(spirv)

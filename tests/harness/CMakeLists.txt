@@ -13,7 +13,7 @@ target_precompile_headers(weft_test_headers PRIVATE ${standard_headers} <gmock/g
 function(weft_add_device_test_run name target)
   cmake_parse_arguments(PARSE_ARGV 2 run "" "" "ARGS;ENVIRONMENT")
   add_test(NAME ${name} COMMAND ${target} ${run_ARGS})
-  set_property(TEST ${name} PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors
+  set_property(TEST ${name} PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors WEFT_VERIFY=1
                WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/${name} ${run_ENVIRONMENT})
 endfunction()
 

@@ -3,12 +3,16 @@ weft_add_device_test(kernel_tests SOURCES
   atomics_test.cpp
   barrier_test.cpp
   control_flow_test.cpp
+  defined_results_test.cpp
+  guards_test.cpp
   launch_test.cpp
+  locks_test.cpp
   private_memory_test.cpp
   variant_test.cpp)
 weft_add_device_test_run(kernel_tests.scalar kernel_tests ENVIRONMENT WEFT_VECTORIZE=0)
 weft_add_device_test_run(kernel_tests.width16 kernel_tests ENVIRONMENT WEFT_WIDTH=16)
 weft_add_device_test_run(kernel_tests.specialized kernel_tests ENVIRONMENT WEFT_SPECIALIZE=always)
+weft_add_device_test_run(kernel_tests.drawn kernel_tests ENVIRONMENT WEFT_SPECIALIZE=random)
 weft_add_isa_test_run(kernel_tests.sse4.1 kernel_tests sse4.1 ENVIRONMENT WEFT_WIDTH=4)
 
 # Emulated CPUs trap on instructions that they lack, which capping the instruction set cannot show.

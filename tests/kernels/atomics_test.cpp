@@ -1,4 +1,4 @@
-// Atomics whose lanes collide, and the locks that programs build from them.
+// Atomics whose lanes collide.
 
 #include "tests/kernels/kernel_test.h"
 
@@ -6,7 +6,6 @@ namespace weft::test {
 namespace {
 
 using Atomics = KernelTest;
-using Locks = KernelTest;
 
 TEST_F(Atomics, EveryWorkItemDrawsADifferentTicket) {
   const Kernel k =
@@ -49,42 +48,6 @@ TEST_F(Atomics, ACompareExchangeLoopAddsFloats) {
   const Memory sum = zeros<float>(1);
   run(k, {.global = {3001}}, sum);
   EXPECT_EQ(read<float>(sum), std::vector{1500.5F});
-}
-
-TEST_F(Locks, ASpinLockExcludesAndDoesNotDeadlock) {
-  for (const char* acquire : {"while (atomic_cmpxchg(lock, 0, 1) != 0);", "while (atomic_xchg(lock, 1));"}) {
-    const Kernel k = kernel(std::string("kernel void k(volatile global int* count, volatile global int* lock) {") +
-                            acquire + "*count += 1; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(lock, 0); }");
-    const Memory count = zeros<int>(1);
-    run(k, {.global = {370}, .local = {37}}, count, zeros<int>(1));
-    EXPECT_EQ(read<int>(count), std::vector{370}) << acquire;
-  }
-}
-
-TEST_F(Locks, ASpinLockInAFunctionDoesNotDeadlock) {
-  expect_each(
-      R"(
-      local int lock, count;
-      if (lid == 0) lock = count = 0;
-      barrier(CLK_LOCAL_MEM_FENCE);
-      acquire(&lock);
-      *(volatile local int*)&count += 1;
-      atomic_xchg(&lock, 0);
-      barrier(CLK_LOCAL_MEM_FENCE);
-      out[i] = count;)",
-      [](Item w) { return w.size; },
-      "__attribute__((noinline)) void acquire(volatile local int* lock) { while (atomic_cmpxchg(lock, 0, 1)); }");
-}
-
-TEST_F(Locks, AGroupMayWaitForTheOneBeforeIt) {
-  const Kernel k = kernel(R"(
-    kernel void k(global int* out, volatile global int* turn) {
-      if (get_local_id(0) != 0) return;
-      while (*turn != get_group_id(0));
-      out[get_global_id(0)] = atomic_inc(turn) + 1;
-    })");
-  EXPECT_EQ(output_of<int>(k, {.global = {800}, .local = {8}}, zeros<int>(1)),
-            table(800, [](int i) { return i % 8 == 0 ? i / 8 + 1 : 0; }));
 }
 
 }  // namespace

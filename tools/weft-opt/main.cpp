@@ -6,7 +6,6 @@
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -14,6 +13,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/contracts.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/jit/target.h"
 #include "compiler/pipeline.h"
@@ -78,16 +78,13 @@ struct Options {
   }
 };
 
-Error verify(const Module& module) {
-  return verifyModule(module, &errs()) ? createStringError("the IR is invalid") : Error::success();
-}
-
 Error show_pass(const Options& options, LLVMContext& context) {
   SMDiagnostic problem;
   const std::unique_ptr<Module> module = parseIRFile(options.input, problem, context);
   if (!module) return createStringError("line " + Twine(problem.getLineNo()) + ": " + problem.getMessage());
   if (Error error = run_single_pass(options.pass, *module, options.variant())) return error;
-  return verify(*module);
+  verify_ir(*module, "after the pass");
+  return Error::success();
 }
 
 Error show_kernel(const Options& options, Module& module, const KernelInfo& kernel) {
@@ -100,7 +97,6 @@ Error show_kernel(const Options& options, Module& module, const KernelInfo& kern
   };
   Expected<LoweredKernel> lowered = lower_kernel(module, kernel, options.variant(), *target, print);
   if (!lowered) return lowered.takeError();
-  if (Error error = verify(module)) return error;
   if (options.remarks) outs() << lowered->remarks;
   if (options.assembly) {
     StripDebugInfo(module);
@@ -136,6 +132,7 @@ int main(int argc, char** argv) {
   using namespace weft::compiler;
   Options options;
   llvm::cl::ParseCommandLineOptions(argc, argv);
+  start_verifying();
   llvm::LLVMContext context;
   llvm::ExitOnError("weft-opt: ")(options.pass.empty() ? show_program(options, context) : show_pass(options, context));
 }

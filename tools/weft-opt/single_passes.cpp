@@ -19,7 +19,7 @@ namespace {
 
 class ShapeComments : public AssemblyAnnotationWriter {
  public:
-  explicit ShapeComments(const Shapes& shapes) : shapes_(shapes), spin_wait_(find_spin_wait(shapes)) {}
+  ShapeComments(Function& function, const Shapes& shapes) : shapes_(shapes), wait_(find_spin_wait(function, shapes)) {}
 
   void printInfoComment(const Value& value, formatted_raw_ostream& out) override {
     if (const auto* branch = dyn_cast<BranchInst>(&value)) {
@@ -29,16 +29,16 @@ class ShapeComments : public AssemblyAnnotationWriter {
     } else {
       out << (*stride == 0 ? " ; uniform" : " ; stride " + std::to_string(*stride));
     }
-    if (&value == spin_wait_) out << ", spin wait";
+    if (&value == wait_.read) out << (wait_.blocks_lanes ? ", spin wait" : ", all lanes wait");
   }
 
  private:
   const Shapes& shapes_;
-  const Instruction* spin_wait_;
+  SpinWait wait_;
 };
 
 ShapeQuestion question_for(const Function& function, const Variant& variant) {
-  ShapeQuestion question{{}, variant.compact, false};
+  ShapeQuestion question{Scope::vector, {}, variant.compact};
   for (const Argument& argument : function.args())
     question.arguments.emplace_back(argument.getName().starts_with("id"));
   return question;
@@ -54,7 +54,7 @@ Error run_single_pass(StringRef name, Module& module, const Variant& variant) {
   if (name == "shapes") {
     for (Function* function : functions) {
       const Shapes shapes(*function, question_for(*function, variant));
-      ShapeComments comments(shapes);
+      ShapeComments comments(*function, shapes);
       function->print(outs(), &comments);
     }
     return Error::success();

@@ -9,13 +9,14 @@ foreach(
   barrier_regions.cl
   contraction.ll
   entry.cl
+  fences.cl
   generic_pointers.cl
   idle_rows.cl
   inline_calls.cl
   instruction_sets.cl
   item_function.cl
   local_memory.cl
-  locks.ll
+  locks.cl
   masked_loads.cl
   meeting_points.cl
   outward_loops.cl

@@ -1,0 +1,69 @@
+#include "compiler/passes/defined_results.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+void wrap_round(Instruction& user, unsigned operand, uint64_t count) {
+  Value* value = user.getOperand(operand);
+  if (!isUIntN(value->getType()->getScalarSizeInBits(), count)) return;
+  user.setOperand(operand, IRBuilder<>(&user).CreateURem(value, ConstantInt::get(value->getType(), count)));
+}
+
+// What x86's signed conversions give, which is the least integer for all that does not fit. Narrower types take the low
+// bits of an int. builtins/conversions.h has the same rule for convert_T.
+void define_conversion(CastInst& conversion) {
+  IRBuilder<> ir(&conversion);
+  const unsigned bits = std::max(conversion.getType()->getScalarSizeInBits(), 32U);
+  Type* integer = conversion.getType()->getWithNewBitWidth(bits);
+  Constant* least = ConstantInt::get(integer, APInt::getSignedMinValue(bits));
+
+  Value* real = conversion.getOperand(0);
+  if (real->getType()->getScalarSizeInBits() < 32)
+    real = ir.CreateFPExt(real, real->getType()->getWithNewType(ir.getFloatTy()));
+  Constant* beyond = ConstantFP::get(real->getType(), std::ldexp(1.0, static_cast<int>(bits - 1)));
+  Value* is_upper_half = nullptr;
+  if (isa<FPToUIInst>(conversion) && integer == conversion.getType()) {
+    is_upper_half = ir.CreateFCmpOGE(real, beyond);
+    real = ir.CreateFSub(real, ir.CreateSelect(is_upper_half, beyond, Constant::getNullValue(real->getType())));
+  }
+  Value* fits = ir.CreateFCmpOLT(ir.CreateUnaryIntrinsic(Intrinsic::fabs, real), beyond);
+  Value* result = ir.CreateSelect(fits, ir.CreateFPToSI(real, integer), least);
+  if (is_upper_half)
+    result = ir.CreateXor(result, ir.CreateSelect(is_upper_half, least, Constant::getNullValue(integer)));
+  conversion.replaceAllUsesWith(ir.CreateTrunc(result, conversion.getType()));
+  conversion.eraseFromParent();
+}
+
+unsigned element_count(const Value* vector) { return cast<FixedVectorType>(vector->getType())->getNumElements(); }
+
+}  // namespace
+
+void define_results(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (isa<OverflowingBinaryOperator>(instruction)) instruction.dropPoisonGeneratingFlags();
+    if (instruction.isShift()) {
+      wrap_round(instruction, 1, instruction.getType()->getScalarSizeInBits());
+    } else if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
+      wrap_round(instruction, instruction.getNumOperands() - 1, element_count(instruction.getOperand(0)));
+    } else if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
+      address->setNoWrapFlags(address->getNoWrapFlags() & GEPNoWrapFlags::noUnsignedSignedWrap());
+    } else if (isa<FPToSIInst, FPToUIInst>(instruction)) {
+      define_conversion(cast<CastInst>(instruction));
+    } else if (auto* call = dyn_cast<IntrinsicInst>(&instruction);
+               call && is_contained({Intrinsic::abs, Intrinsic::ctlz, Intrinsic::cttz}, call->getIntrinsicID())) {
+      // The flag would make the result poison for the least integer, or for zero.
+      call->setArgOperand(1, ConstantInt::getFalse(call->getContext()));
+    }
+  }
+}
+
+}  // namespace weft::compiler

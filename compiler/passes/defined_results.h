@@ -1,0 +1,19 @@
+// Gives one result to operations that LLVM would let differ between variants, with the width or with what is constant.
+//
+//   add nsw a, b              =>   add a, b                 signed integers wrap
+//   getelementptr inbounds    =>   getelementptr nusw       a pointer outside its array is still its address
+//   shl x, n                  =>   shl x, (n % bits)        so is the index of a vector's element
+//   fptosi x to i32           =>   |x| < 2^31 ? fptosi x : -2^31
+//
+// It runs as a kernel is compiled, so that it serves source, SPIR-V and the binaries of earlier releases alike.
+//
+// Needs: a function of the program, before any optimisation.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace weft::compiler {
+
+void define_results(llvm::Function& function);
+
+}  // namespace weft::compiler
