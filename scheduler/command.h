@@ -39,6 +39,8 @@ class Command {
  public:
   Stream& stream() const { return *stream_; }
   Phase phase() const { return phase_.load(std::memory_order_acquire); }
+  // Its work is done, and may already have let go of what it kept alive.
+  bool is_ending() const { return is_ending_.load(std::memory_order_relaxed); }
 
   // These three hold once the command has ended.
   Outcome outcome() const { return outcome_; }
@@ -69,6 +71,7 @@ class Command {
   size_t blockers_ = 0;
   Outcome outcome_ = kSucceeded;
   std::atomic<Phase> phase_ = Phase::blocked;
+  std::atomic<bool> is_ending_ = false;
   bool follows_all_ = false;
   bool timed_ = false;
   bool reserved_ = false;

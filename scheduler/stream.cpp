@@ -16,6 +16,7 @@ constexpr uint64_t kBurstCommands = 64;
 constexpr unsigned kMaxBurstRounds = 8;
 
 thread_local bool running_command = false;
+thread_local Callbacks* after_command = nullptr;  // While its work is being destroyed.
 
 }  // namespace
 
@@ -163,6 +164,11 @@ void Stream::observe(Command& command, Phase phase, std::function<void()> callba
 
 bool Stream::inside_command() { return running_command; }
 
+void Stream::post_in_turn(Callbacks& callbacks) {
+  if (after_command == nullptr) return post_callbacks(callbacks);
+  after_command->splice(after_command->end(), callbacks);
+}
+
 void Stream::serve() {
   Lock lock(mutex_);
   offered_ = false;
@@ -211,13 +217,17 @@ void Stream::run_next(Lock& lock) {
 void Stream::run(Lock& lock, Command& command) {
   advance(command, Phase::running);
   Outcome outcome = command.outcome_;
+  Callbacks held_back;
   if (std::unique_ptr<Work> work = std::move(command.work_)) {
     lock.unlock();
     const bool nested = std::exchange(running_command, true);
     const bool blocks_runner = work->may_block() && !command.reserved_;
     if (outcome == kSucceeded) outcome = blocks_runner ? runners_->run_blocking(*work) : work->run();
     if (command.timed_) command.own_end_ = work->own_end_nanoseconds();
+    command.is_ending_.store(true, std::memory_order_relaxed);
+    Callbacks* const outer = std::exchange(after_command, &held_back);
     work.reset();
+    after_command = outer;
     running_command = nested;
     lock.lock();
   }
@@ -225,6 +235,7 @@ void Stream::run(Lock& lock, Command& command) {
   unfinished_.erase(command.position_);
   if (fence_ == &command) fence_ = nullptr;
   end(lock, command, outcome);
+  post_callbacks(held_back);
 }
 
 void Stream::end(Lock& lock, Command& command, Outcome outcome) {

@@ -56,6 +56,8 @@ class Stream final : public Runners::Client, public Watchman::Client, public std
 
   // Whether the calling thread is running a command or destroying its work.
   static bool inside_command();
+  // As post_callbacks. If the calling thread is destroying a command's work, they follow the observers of its end.
+  static void post_in_turn(Callbacks& callbacks);
 
  private:
   using Lock = std::unique_lock<std::mutex>;

@@ -13,10 +13,7 @@ core::Box packed_box(const core::Memory& buffer, size_t offset, const core::BoxS
   const size_t bytes = slice_bytes * size.slices;
   require(core::saturating_add(offset, bytes) <= buffer.size(), CL_INVALID_VALUE, bytes, " bytes at offset ", offset,
           " do not fit in a buffer of ", buffer.size());
-  return {.data = buffer.data() + offset,
-          .row_pitch = size.row_bytes,
-          .slice_pitch = slice_bytes,
-          .owner = buffer.shared_from_this()};
+  return {.data = buffer.data() + offset, .row_pitch = size.row_bytes, .slice_pitch = slice_bytes, .owner = &buffer};
 }
 
 Pitches resolve_pitches(Pitches pitches, const core::BoxSize& size) {

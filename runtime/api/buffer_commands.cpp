@@ -33,10 +33,7 @@ struct Rectangle {
 
   Box in(const Memory& buffer) const {
     require(end <= buffer.size(), CL_INVALID_VALUE, "the region ends at byte ", end, " of a buffer of ", buffer.size());
-    return {.data = buffer.data() + offset,
-            .row_pitch = pitches.row,
-            .slice_pitch = pitches.slice,
-            .owner = buffer.shared_from_this()};
+    return {.data = buffer.data() + offset, .row_pitch = pitches.row, .slice_pitch = pitches.slice, .owner = &buffer};
   }
 
   Box in_host(const void* pointer) const {
@@ -143,7 +140,6 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
     const Memory& target = submission.buffer(buffer);
     const auto checked = fill_pattern(pattern, pattern_bytes, offset, bytes);
     const BoxSize size{.row_bytes = bytes};
-    submission.will_use(target.data());
     submission.enqueue(
         CL_COMMAND_FILL_BUFFER,
         std::make_unique<core::Fill>(submission.device().team(), packed_box(target, offset, size), size, checked));

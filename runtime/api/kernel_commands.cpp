@@ -25,9 +25,14 @@ void enqueue_kernel(Submission& submission, cl_command_type type, cl_kernel hand
   launch::CodeStore& code = kernel.code_store(submission.device());
   Range range = launch::read_global_range(dimensions, offset, global_size);
   launch::Arguments arguments = kernel.bind();
-  if (launch::volume(range.global_size) == 0) return submission.enqueue(type);
-  range.local_size = launch::read_local_size(code.info(), range, local_size);
+  // Not the kernel, which would hinder a new build. The program's variables are destroyed with the executable.
+  submission.hold(kernel.executable(submission.device()));
   submission.will_use(std::move(arguments.user_lists));
+  if (launch::volume(range.global_size) == 0) {
+    submission.hold(std::make_shared<launch::Arguments>(std::move(arguments)));
+    return submission.enqueue(type);
+  }
+  range.local_size = launch::read_local_size(code.info(), range, local_size);
   if (code.info().uses_device_enqueue) {
     return submission.enqueue(
         type, std::make_unique<launch::Family>(submission.device(), kernel, std::move(arguments), range));

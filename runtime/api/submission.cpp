@@ -16,26 +16,36 @@ Submission::Submission(cl_command_queue queue, cl_uint wait_count, const cl_even
   }
 }
 
-core::Memory& Submission::buffer(cl_mem handle) const {
+core::Memory& Submission::memory(cl_mem handle) {
+  auto& found = object_in<core::Memory>(context(), handle);
+  hold(found.shared_from_this());
+  will_use(found.data());
+  return found;
+}
+
+core::Memory& Submission::buffer(cl_mem handle) {
   core::Memory& found = memory(handle);
   require(found.is_buffer(), CL_INVALID_MEM_OBJECT, "an image or a pipe was given where a buffer belongs");
   return found;
 }
 
-core::Image& Submission::image(cl_mem handle) const {
+core::Image& Submission::image(cl_mem handle) {
   core::Memory& found = memory(handle);
   require(found.is_image(), CL_INVALID_MEM_OBJECT, "a buffer or a pipe was given where an image belongs");
   return static_cast<core::Image&>(found);
 }
 
 void Submission::will_use(const void* address) {
-  const auto allocation = core::SharedAllocation::containing(address);
-  if (allocation && allocation->users()) user_lists_.push_back(allocation->users());
+  std::shared_ptr<core::SharedAllocation> allocation = core::SharedAllocation::containing(address);
+  if (!allocation) return;
+  if (allocation->users()) user_lists_.push_back(allocation->users());
+  hold(std::move(allocation));
 }
 
 void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> action, cl_bool blocking) {
   const auto event = event_ == nullptr ? nullptr : std::make_shared<core::Event>(queue_, type);
-  std::shared_ptr<scheduler::Command> command = queue_.enqueue(type, std::move(action), waits_, blocking != CL_FALSE);
+  std::shared_ptr<scheduler::Command> command =
+      queue_.enqueue(type, std::move(action), std::move(held_), waits_, blocking != CL_FALSE);
   for (const std::shared_ptr<core::PendingCommands>& users : user_lists_) users->add(command);
   if (blocking != CL_FALSE) {
     command->stream().wait(*command);
@@ -51,13 +61,13 @@ void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> act
   }
 }
 
-void Submission::enqueue_copy(cl_command_type type, core::Box from, core::Box to, const core::BoxSize& size,
-                              cl_bool blocking) {
-  const bool within_one = from.owner && to.owner && &from.owner->root() == &to.owner->root();
+void Submission::enqueue_copy(cl_command_type type, const core::Box& from, const core::Box& to,
+                              const core::BoxSize& size, cl_bool blocking) {
+  const bool within_one = from.owner != nullptr && to.owner != nullptr && &from.owner->root() == &to.owner->root();
   require(!within_one || !core::overlap(from, to, size), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
-  will_use(from.data);
-  will_use(to.data);
-  enqueue(type, std::make_unique<core::Copy>(device().team(), std::move(from), std::move(to), size), blocking);
+  if (from.owner == nullptr) will_use(from.data);
+  if (to.owner == nullptr) will_use(to.data);
+  enqueue(type, std::make_unique<core::Copy>(device().team(), from, to, size), blocking);
 }
 
 void* Submission::enqueue_map(cl_command_type type, core::Memory& memory, cl_map_flags flags, void* pointer,

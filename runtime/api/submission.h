@@ -1,4 +1,5 @@
-// What every clEnqueue* has in common: the queue, the wait list and the event.
+// What every clEnqueue* has in common: the queue, the wait list and the event. Whatever a submission looks up, its
+// command keeps alive until it ends, even a command that has nothing to do.
 #pragma once
 
 #include <CL/cl.h>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "runtime/api/entry.h"
+#include "runtime/core/holdings.h"
 #include "runtime/core/image.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/queue.h"
@@ -23,16 +25,18 @@ class Submission {
   core::Device& device() const { return queue_.device(); }
 
   // Each is of the queue's context.
-  core::Memory& memory(cl_mem handle) const { return object_in<core::Memory>(context(), handle); }
-  core::Memory& buffer(cl_mem handle) const;
-  core::Image& image(cl_mem handle) const;
+  core::Memory& memory(cl_mem handle);
+  core::Memory& buffer(cl_mem handle);
+  core::Image& image(cl_mem handle);
 
-  // Has clMemBlockingFreeINTEL wait for the command: for the USM at an address, if any, or for all in a kernel's lists.
+  void hold(std::shared_ptr<const void> object) { held_.add(std::move(object)); }
+  // Holds the shared allocation at an address, if any, and has clMemBlockingFreeINTEL wait for the command.
   void will_use(const void* address);
+  // Has it wait for the USM in a kernel's lists.
   void will_use(std::vector<std::shared_ptr<core::PendingCommands>> user_lists) { user_lists_ = std::move(user_lists); }
 
   void enqueue(cl_command_type type, std::unique_ptr<core::Action> action = nullptr, cl_bool blocking = CL_FALSE);
-  void enqueue_copy(cl_command_type type, core::Box from, core::Box to, const core::BoxSize& size,
+  void enqueue_copy(cl_command_type type, const core::Box& from, const core::Box& to, const core::BoxSize& size,
                     cl_bool blocking = CL_FALSE);
   // Returns `pointer`, which is a part of `memory`.
   void* enqueue_map(cl_command_type type, core::Memory& memory, cl_map_flags flags, void* pointer, cl_bool blocking);
@@ -41,6 +45,7 @@ class Submission {
   core::Queue& queue_;
   std::vector<std::shared_ptr<scheduler::Command>> waits_;
   std::vector<std::shared_ptr<core::PendingCommands>> user_lists_;
+  core::Holdings held_;
   cl_event* event_;
 };
 

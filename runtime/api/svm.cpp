@@ -114,6 +114,7 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     check_pointer_range(pointer, bytes);
     require(bytes != 0, CL_INVALID_VALUE, "the size is 0");
     check_map_flags(flags);
+    submission.will_use(pointer);
     submission.enqueue(CL_COMMAND_SVM_MAP, nullptr, blocking);
   });
 }
@@ -123,6 +124,7 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* pointer, cl_uint wait_cou
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
     require(pointer != nullptr, CL_INVALID_VALUE, "svm_ptr is null");
+    submission.will_use(pointer);
     submission.enqueue(CL_COMMAND_SVM_UNMAP);
   });
 }
@@ -135,6 +137,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void*
     required_list(pointers, count, "svm_pointers");
     for (cl_uint index = 0; index < count; ++index) {
       check_pointer_range(pointers[index], sizes == nullptr ? 0 : sizes[index]);
+      submission.will_use(pointers[index]);
     }
     check_migration_flags(flags);
     submission.enqueue(CL_COMMAND_SVM_MIGRATE_MEM);

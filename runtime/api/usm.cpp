@@ -134,19 +134,24 @@ cl_int clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void* targ
   });
 }
 
-cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void* /*pointer*/, size_t /*bytes*/,
+cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void* pointer, size_t /*bytes*/,
                                 cl_mem_migration_flags flags, cl_uint wait_count, const cl_event* waits,
                                 cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
     check_migration_flags(flags);
+    submission.will_use(pointer);
     submission.enqueue(CL_COMMAND_MIGRATEMEM_INTEL);
   });
 }
 
 // The extension defines no advice, and says to ignore any that a device does not know.
-cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void* /*pointer*/, size_t /*bytes*/,
+cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void* pointer, size_t /*bytes*/,
                                cl_mem_advice_intel /*advice*/, cl_uint wait_count, const cl_event* waits,
                                cl_event* event) {
-  return guarded(queue, [&] { Submission(queue, wait_count, waits, event).enqueue(CL_COMMAND_MEMADVISE_INTEL); });
+  return guarded(queue, [&] {
+    Submission submission(queue, wait_count, waits, event);
+    submission.will_use(pointer);
+    submission.enqueue(CL_COMMAND_MEMADVISE_INTEL);
+  });
 }

@@ -99,13 +99,11 @@ class Watched final : public scheduler::Work {
 // Its first byte stands for the region, which keeps maps of a buffer and of an image alike.
 class Mapping final : public core::Action {
  public:
-  Mapping(core::Box box, Use use) : box_(std::move(box)), use_(use) {}
+  Mapping(const core::Box& box, Use use) : box_(box), use_(use) {}
 
   void describe(Footprint& footprint) const override { footprint.add(use_, box_, {.row_bytes = 1}); }
 
  private:
-  void perform() override {}
-
   const core::Box box_;
   const Use use_;
 };
@@ -143,9 +141,8 @@ void open_gate(const scheduler::Command& gate) {
 std::unique_ptr<core::Action> mapping(const core::Memory& memory, cl_map_flags flags, void* pointer) {
   if (!watches_commands()) return nullptr;
   const bool writes = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
-  return std::make_unique<Mapping>(
-      core::Box{.data = static_cast<std::byte*>(pointer), .owner = memory.shared_from_this()},
-      writes ? Use::write : Use::read);
+  return std::make_unique<Mapping>(core::Box{.data = static_cast<std::byte*>(pointer), .owner = &memory},
+                                   writes ? Use::write : Use::read);
 }
 
 }  // namespace weft::check

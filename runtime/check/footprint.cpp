@@ -34,7 +34,7 @@ bool Touch::covers(const Touch& other) const {
 }
 
 void Footprint::add(Use use, const core::Box& box, const core::BoxSize& size, std::string argument) {
-  if (!box.owner || size.row_bytes == 0) return;
+  if (box.owner == nullptr || size.row_bytes == 0) return;
   const core::Memory& root = box.owner->root();
   if (core::SharedAllocation::containing(root.data())) return;
   touches.push_back({root.weak_from_this(), use, static_cast<uint64_t>(box.data - root.data()), size, box.row_pitch,
@@ -47,7 +47,7 @@ void Footprint::add_kernel(const compiler::KernelInfo& info, const compiler::Che
   for (const launch::BoundMemory& bound : arguments.memory) {
     const compiler::ArgumentInfo& argument = info.arguments[bound.index];
     const auto add_whole = [&](Use use) {
-      add(use, {.data = bound.memory->data(), .owner = bound.memory}, {.row_bytes = bound.memory->size()},
+      add(use, {.data = bound.memory->data(), .owner = bound.memory.get()}, {.row_bytes = bound.memory->size()},
           argument.name);
     };
     if (argument.kind == compiler::ArgumentKind::image) {

@@ -18,7 +18,7 @@ class DestructorCallbacks {
     if (!callbacks_.empty() && scheduler::Stream::inside_command()) {
       try {
         scheduler::start_callback_thread();
-        scheduler::post_callbacks(callbacks_);
+        scheduler::Stream::post_in_turn(callbacks_);
       } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): without that thread, this one must do.
       }
     }

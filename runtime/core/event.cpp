@@ -25,6 +25,8 @@ Event::Event(Queue& queue, cl_command_type type)
     : ContextObject(queue.context().shared_from_this()), queue_(queue.shared_from_this()), type_(type) {}
 
 cl_int Event::status() const {
+  // The application's own release may now be the last, and a destructor callback must find the command complete.
+  if (command_->is_ending() && !scheduler::Stream::inside_command()) command_->stream().wait(*command_);
   const Phase phase = command_->phase();
   if (phase != Phase::ended) return CL_QUEUED - static_cast<cl_int>(phase);
   check::see_end_of(*command_);

@@ -47,7 +47,7 @@ Box Image::box_at(const Pixels& origin) const {
                   origin[0] * layout_.pixel_bytes,
           .row_pitch = layout_.row_pitch,
           .slice_pitch = layout_.slice_pitch,
-          .owner = shared_from_this()};
+          .owner = this};
 }
 
 }  // namespace weft::core

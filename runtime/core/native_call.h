@@ -4,9 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <memory>
 #include <span>
-#include <vector>
 
 #include "runtime/core/allocation.h"
 #include "runtime/core/memory.h"
@@ -27,7 +25,6 @@ class NativeCall final : public Action {
   void pass_buffer(size_t offset, const Memory* buffer) {
     const void* address = buffer == nullptr ? nullptr : buffer->data();
     std::memcpy(arguments_.data() + offset, static_cast<const void*>(&address), sizeof address);
-    if (buffer != nullptr) buffers_.push_back(buffer->shared_from_this());
   }
 
  private:
@@ -36,7 +33,6 @@ class NativeCall final : public Action {
 
   const Function function_;
   Allocation arguments_;
-  std::vector<std::shared_ptr<const Memory>> buffers_;
 };
 
 }  // namespace weft::core

@@ -31,10 +31,14 @@ cl_command_queue_properties Queue::change_properties(cl_command_queue_properties
   return enable ? properties_.fetch_or(changed) : properties_.fetch_and(~changed);
 }
 
-std::shared_ptr<scheduler::Command> Queue::enqueue(cl_command_type type, std::unique_ptr<Action> action,
+std::shared_ptr<scheduler::Command> Queue::enqueue(cl_command_type type, std::unique_ptr<Action> action, Holdings held,
                                                    std::span<const std::shared_ptr<scheduler::Command>> waits,
                                                    bool blocking) {
-  if (action) action->context_ = context().shared_from_this();
+  if (!action && !held.empty()) action = std::make_unique<Action>();
+  if (action) {
+    action->context_ = context().shared_from_this();
+    action->held_ = std::move(held);
+  }
   const cl_command_queue_properties properties = properties_;
   const bool in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
   const bool waits_for_all = waits.empty() && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER);

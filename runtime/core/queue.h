@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/core/context.h"
+#include "runtime/core/holdings.h"
 #include "runtime/core/object.h"
 #include "scheduler/stream.h"
 
@@ -28,10 +29,11 @@ class Action : public scheduler::Work {
  private:
   friend class Queue;
 
-  virtual void perform() = 0;
+  virtual void perform() {}
   scheduler::Outcome run() noexcept final;
 
-  std::shared_ptr<Context> context_;
+  std::shared_ptr<Context> context_;  // And with it the device.
+  Holdings held_;
 };
 
 class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
@@ -52,9 +54,9 @@ class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
   // Returns the former properties.
   cl_command_queue_properties change_properties(cl_command_queue_properties changed, bool enable);
 
-  // `action` is null for a command that only takes its place in the order. With
-  // CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL, the calling thread has run the whole command when this returns.
-  std::shared_ptr<scheduler::Command> enqueue(cl_command_type type, std::unique_ptr<Action> action,
+  // `action` is null for a command that only takes its place in the order. Either kind keeps `held` alive until it
+  // ends. With CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL, the calling thread has run the whole command when this returns.
+  std::shared_ptr<scheduler::Command> enqueue(cl_command_type type, std::unique_ptr<Action> action, Holdings held,
                                               std::span<const std::shared_ptr<scheduler::Command>> waits,
                                               bool blocking);
 

@@ -91,8 +91,8 @@ void copy_on_this_thread(const Box& from, const Box& to, const BoxSize& size) {
   }
 }
 
-Copy::Copy(scheduler::Team& team, Box from, Box to, const BoxSize& size)
-    : team_(team), from_(std::move(from)), to_(std::move(to)), size_(size) {
+Copy::Copy(scheduler::Team& team, const Box& from, const Box& to, const BoxSize& size)
+    : team_(team), from_(from), to_(to), size_(size) {
   if (is_packed(from_, size) && is_packed(to_, size)) size_ = {.row_bytes = size.row_bytes * size.rows * size.slices};
 }
 
@@ -108,8 +108,8 @@ void Copy::perform() {
   });
 }
 
-Fill::Fill(scheduler::Team& team, Box to, const BoxSize& size, std::span<const std::byte> pattern)
-    : team_(team), to_(std::move(to)), size_(size) {
+Fill::Fill(scheduler::Team& team, const Box& to, const BoxSize& size, std::span<const std::byte> pattern)
+    : team_(team), to_(to), size_(size) {
   for (size_t index = 0; index < patterns_.size(); ++index) patterns_[index] = pattern[index & (pattern.size() - 1)];
 }
 

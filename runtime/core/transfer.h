@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <span>
 
 #include "runtime/core/limits.h"
@@ -24,7 +23,7 @@ struct Box {
   std::byte* data = nullptr;
   size_t row_pitch = 0;
   size_t slice_pitch = 0;
-  std::shared_ptr<const Memory> owner{};  // Null in the host's memory.
+  const Memory* owner = nullptr;  // Null in the host's memory.
 };
 
 // The distance from a box's first byte to past its last. Saturates.
@@ -38,7 +37,7 @@ void copy_on_this_thread(const Box& from, const Box& to, const BoxSize& size);
 
 class Copy final : public Action {
  public:
-  Copy(scheduler::Team& team, Box from, Box to, const BoxSize& size);
+  Copy(scheduler::Team& team, const Box& from, const Box& to, const BoxSize& size);
 
   void describe(check::Footprint& footprint) const override;
 
@@ -54,7 +53,7 @@ class Copy final : public Action {
 class Fill final : public Action {
  public:
   // The pattern's size is a power of two that divides the rows.
-  Fill(scheduler::Team& team, Box to, const BoxSize& size, std::span<const std::byte> pattern);
+  Fill(scheduler::Team& team, const Box& to, const BoxSize& size, std::span<const std::byte> pattern);
 
   void describe(check::Footprint& footprint) const override;
 

@@ -127,6 +127,15 @@ TEST_F(UsmTest, ABlockingFreeWaitsForEveryWayToUseTheMemory) {
   EXPECT_TRUE(free_waits(pointer, [&](cl_event gate, cl_event* done) {
     return clEnqueueReadBuffer(queue(), source, CL_FALSE, 0, 4, pointer, 1, &gate, done);
   }));
+  pointer = shared(1);
+  EXPECT_TRUE(free_waits(pointer, [&](cl_event gate, cl_event* done) {
+    return WEFT_EXTENSION(clEnqueueMigrateMemINTEL)(queue(), pointer, 4, 0, 1, &gate, done);
+  }));
+  pointer = shared(1);
+  EXPECT_TRUE(free_waits(pointer, [&](cl_event gate, cl_event* done) {
+    const auto over = create<Memory>(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, 4, pointer);
+    return clEnqueueMigrateMemObjects(queue(), 1, over.address(), 0, 1, &gate, done);
+  }));
 }
 
 TEST_F(UsmTest, ABlockingFreeDoesNotWaitForOtherMemory) {
