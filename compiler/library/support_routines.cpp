@@ -42,7 +42,9 @@ constexpr auto kIntrinsicRoutines = std::to_array<const char*>({
 std::map<std::string, const void*> support_routines() {
 #define WEFT_ADDRESS(name) {"__" #name, reinterpret_cast<const void*>(&libgcc::name)},
   std::map<std::string, const void*> addresses = {WEFT_LIBGCC_ROUTINES(WEFT_ADDRESS)};
-  const auto add = [&](const std::string& name) { addresses[name] = dlsym(RTLD_DEFAULT, name.c_str()); };
+  const auto add = [&](const std::string& name) {
+    if (const void* address = dlsym(RTLD_DEFAULT, name.c_str())) addresses[name] = address;
+  };
   for (const std::string routine : kIntrinsicRoutines) {
     for (const char* suffix : {"", "f", "f128"}) add(routine + suffix);
   }

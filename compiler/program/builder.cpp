@@ -55,7 +55,8 @@ std::optional<Output> find_output(const DiskCache& cache, llvm::StringRef key) {
     reader.fields(path);
     reader.fields(files[path]);
   }
-  return are_unchanged(files) ? std::optional(std::move(output)) : std::nullopt;
+  const bool is_whole = reader.good() && !llvm::errorToBool(read_binary(output.binary).takeError());
+  return is_whole && are_unchanged(files) ? std::optional(std::move(output)) : std::nullopt;
 }
 
 void store_output(const DiskCache& cache, llvm::StringRef key, const Output& output, const IncludedFiles& files) {

@@ -3,14 +3,16 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CachePruning.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <vector>
 
 #include "abi/elf_notes.h"
 #include "compiler/program/binary.h"
@@ -23,10 +25,11 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-// llvm::pruneCache touches only files with this prefix.
+// Pruning touches only files with this prefix.
 constexpr llvm::StringLiteral kFilePrefix = "llvmcache-";
 constexpr uint64_t kPrunesPerFill = 16;
 constexpr uint64_t kBlockBytes = 4096;
+constexpr size_t kMaxFiles = 1000000;
 
 // Ties the value to its file, so that one under the wrong name counts as damaged.
 std::string seal(llvm::StringRef name, llvm::StringRef value) { return name.str() + checksum(value); }
@@ -43,6 +46,24 @@ void write_atomically(const std::string& path, llvm::StringRef head, llvm::Strin
   file.clear_error();
 }
 
+struct File {
+  std::string path;
+  uint64_t bytes;
+  llvm::sys::TimePoint<> last_use;
+};
+
+// As many as can be read.
+std::vector<File> list_files(const std::string& folder) {
+  std::vector<File> files;
+  std::error_code error;
+  for (fs::directory_iterator file(folder, error), end; !error && file != end; file.increment(error)) {
+    if (!llvm::sys::path::filename(file->path()).starts_with(kFilePrefix)) continue;
+    if (const auto status = file->status())
+      files.push_back({file->path(), status->getSize(), status->getLastAccessedTime()});
+  }
+  return files;
+}
+
 }  // namespace
 
 DiskCache::DiskCache(CacheSettings settings) : settings_(std::move(settings)), build_id_(abi::elf_notes(kElfHeader)) {}
@@ -50,8 +71,11 @@ DiskCache::DiskCache(CacheSettings settings) : settings_(std::move(settings)), b
 std::optional<std::string> DiskCache::find(llvm::StringRef key) const {
   if (settings_.folder.empty()) return std::nullopt;
   const std::string name = name_of(key);
+  const std::string path = path_of(name);
+  // A pipe or a device may never end.
+  if (!fs::is_regular_file(path)) return std::nullopt;
   // Read, not mapped: another process may truncate the file.
-  const auto file = llvm::MemoryBuffer::getFile(path_of(name), /*IsText=*/false, /*RequiresNullTerminator=*/true,
+  const auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true,
                                                 /*IsVolatile=*/true);
   if (!file) return std::nullopt;
   const llvm::StringRef value = (*file)->getBuffer().substr(seal(name, "").size());
@@ -79,10 +103,18 @@ void DiskCache::prune(llvm::StringRef name, uint64_t added_bytes) const {
   const uint64_t part = std::max<uint64_t>(settings_.max_bytes / kPrunesPerFill, 1);
   if (llvm::support::endian::read64le(name.data()) % part >= added_bytes) return;
 
-  llvm::CachePruningPolicy policy;
-  policy.Interval = policy.Expiration = std::chrono::seconds(0);
-  policy.MaxSizeBytes = settings_.max_bytes - settings_.max_bytes / 4;
-  llvm::pruneCache(settings_.folder, policy);
+  // llvm::pruneCache would do this, but takes a folder that has vanished or a full disk for a fatal error.
+  std::vector<File> files = list_files(settings_.folder);
+  uint64_t bytes = 0;
+  for (const File& file : files) bytes += file.bytes;
+  uint64_t room = settings_.max_bytes;
+  if (const auto disk = fs::disk_space(settings_.folder)) room = std::min(room, bytes + disk->free);
+
+  std::ranges::sort(files, std::greater(), &File::last_use);
+  for (; bytes > room - room / 4 || files.size() > kMaxFiles; files.pop_back()) {
+    unlink(files.back().path.c_str());
+    bytes -= files.back().bytes;
+  }
 }
 
 }  // namespace weft::compiler

@@ -1,5 +1,6 @@
 #include "compiler/program/program.h"
 
+#include <gnu/libc-version.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "compiler/jit/loader.h"
 #include "compiler/jit/object_code.h"
 #include "compiler/jit/target.h"
+#include "compiler/library/library.h"
 #include "compiler/pipeline.h"
 #include "compiler/program/binary.h"
 #include "compiler/program/fields.h"
@@ -47,11 +49,28 @@ void transfer_object(auto& stream, ObjectCode& object) {
   if (has_checks) transfer_check_table(stream, *object.check_table);
 }
 
+// What code depends on besides its program and variant, since several systems may share one cache: the CPU that it is
+// tuned for, the routines that it can call, and the libm with which LLVM folds constants.
+const std::string& host_identity() {
+  static const auto* const kIdentity = [] {
+    FieldWriter host;
+    host.fields(tuning_cpu(), gnu_get_libc_version());
+    for (const HostSymbol& symbol : host_symbols()) host.fields(symbol.name);
+    return new std::string(checksum(host.bytes()));
+  }();
+  return *kIdentity;
+}
+
 std::string file_name(const KernelInfo& kernel) {
   std::string name = kernel.name.substr(0, 100);
   std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
   return name;
 }
+
+struct Loaded {
+  ObjectCode code;
+  std::shared_ptr<const LoadedObject> object;
+};
 
 struct LoadedKernel final : KernelCode {
   std::shared_ptr<const LoadedObject> object;
@@ -86,19 +105,25 @@ class BinaryProgram final : public Program {
  private:
   bool shares_variables() const { return contents_.global_variable_bytes > 0; }
 
-  llvm::Expected<ObjectCode> find_or_make(const FieldWriter& key,
-                                          llvm::function_ref<llvm::Expected<ObjectCode>()> make) const {
-    ObjectCode object;
+  // Loads the cache's object. If there is none, or it does not parse or load, one that is made now takes its place.
+  llvm::Expected<Loaded> load_or_make(const FieldWriter& key, llvm::StringRef symbol,
+                                      llvm::function_ref<llvm::Expected<ObjectCode>()> make) const {
+    const auto load = [&](Loaded& into) {
+      return load_object(into.code.bytes, symbol, variables_).moveInto(into.object);
+    };
     if (const auto entry = settings_.cache.find(key.bytes())) {
+      Loaded cached;
       FieldReader reader(*entry);
-      transfer_object(reader, object);
-      return object;
+      transfer_object(reader, cached.code);
+      if (reader.good() && reader.at_end() && !llvm::errorToBool(load(cached))) return cached;
     }
-    if (auto error = make().moveInto(object)) return error;
+    Loaded made;
+    if (auto error = make().moveInto(made.code)) return error;
+    if (auto error = load(made)) return error;
     FieldWriter entry;
-    transfer_object(entry, object);
+    transfer_object(entry, made.code);
     settings_.cache.store(key.bytes(), entry.bytes());
-    return object;
+    return made;
   }
 
   llvm::Error load_variables() const {
@@ -108,42 +133,44 @@ class BinaryProgram final : public Program {
 
     return run_on_compiler_thread([&]() -> llvm::Error {
       FieldWriter key;
-      key.fields("variables", identity_);
-      auto object = find_or_make(key, [&]() -> llvm::Expected<ObjectCode> {
+      key.fields("variables", identity_, host_identity());
+      auto loaded = load_or_make(key, kVariablesSymbol, [&]() -> llvm::Expected<ObjectCode> {
         llvm::LLVMContext context;
         auto module = read_variables_module(context, contents_.bitcode);
         if (!module) return module.takeError();
         return compile_data(**module);
       });
-      if (!object) return object.takeError();
-      return load_object(object->bytes, kVariablesSymbol, nullptr).moveInto(variables_);
+      if (!loaded) return loaded.takeError();
+      variables_ = std::move(loaded->object);
+      return llvm::Error::success();
     });
   }
 
   llvm::Expected<std::shared_ptr<const KernelCode>> load_kernel(const KernelInfo& kernel,
                                                                 const Variant& variant) const {
     FieldWriter key;
-    key.fields("kernel", identity_, kernel.name, tuning_cpu(), settings_.debug.profile_folder);
+    const auto& [source_folder, profile_folder] = settings_.debug;
+    key.fields("kernel", identity_, kernel.name, host_identity(), source_folder, profile_folder);
     write_variant(key, variant);
-    auto object = find_or_make(key, [&]() -> llvm::Expected<ObjectCode> {
+    auto loaded = load_or_make(key, kEntryPrefix + kernel.name, [&]() -> llvm::Expected<ObjectCode> {
       llvm::LLVMContext context;
       context.setDiscardValueNames(settings_.dump_folder.empty());
       auto module = read_kernel_module(context, contents_.bitcode, kernel.name, shares_variables());
       if (!module) return module.takeError();
       return compile_variant(**module, kernel, variant, dump_path(kernel, key), settings_.debug);
     });
-    if (!object) return object.takeError();
+    if (!loaded) return loaded.takeError();
 
+    ObjectCode& object = loaded->code;
     auto code = std::make_shared<LoadedKernel>();
-    if (auto error = load_object(object->bytes, kEntryPrefix + kernel.name, variables_).moveInto(code->object))
-      return error;
+    code->object = std::move(loaded->object);
     code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
-    if (object->has_debug_info) show_to_tools(kernel, *object, *code);
-    code->transformations = object->transformations;
-    code->layout = object->layout;
-    code->freedoms = object->freedoms;
-    code->check_table = std::move(object->check_table);
-    code->remarks = std::move(object->remarks);
+    if (object.has_debug_info) show_to_tools(kernel, object, *code);
+    code->transformations = object.transformations;
+    code->layout = object.layout;
+    code->freedoms = object.freedoms;
+    code->check_table = std::move(object.check_table);
+    code->remarks = std::move(object.remarks);
     return code;
   }
 

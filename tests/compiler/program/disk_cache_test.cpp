@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <thread>
 
+#include "compiler/jit/compiler_thread.h"
+#include "compiler/program/binary.h"
 #include "tests/compiler/compiler_test.h"
 
 namespace weft::compiler {
@@ -88,6 +91,63 @@ TEST_F(Cache, DamageCostsOnlyTime) {
     for (const auto& [path, node] : entries()) write_file(path, damage(read_file(path)));
     EXPECT_EQ(result_of(source), 6);
   }
+}
+
+TEST_F(Cache, AWholeEntryThatDoesNotParseOrLoadIsReplaced) {
+  const std::string source = kernel_with("*v = ++count + rint(tanh((float)*v));", "global int count = 5;");
+  EXPECT_EQ(result_of(source, "-cl-std=CL2.0"), 6);
+  const auto misspell = [](const std::string& word) {
+    return [=](std::string value) {
+      for (size_t at = 0; (at = value.find(word, at)) != std::string::npos;) value[at] = '?';
+      return value;
+    };
+  };
+  using Damage = std::function<std::string(std::string)>;
+  for (const Damage& damage : std::vector<Damage>{[](const std::string&) { return ""; },
+                                                  [](const std::string& value) { return value.substr(0, 100); },
+                                                  misspell("host."), misspell("ELF"), misspell("WEFTPROG")}) {
+    std::map<fs::path, std::string> damaged;
+    for (const auto& [path, node] : entries()) {
+      // An entry is its name, its value's checksum and its value.
+      const std::string bytes = read_file(path);
+      const size_t size = checksum("").size();
+      const std::string value = damage(bytes.substr(2 * size));
+      if (value != bytes.substr(2 * size)) damaged[path] = bytes.substr(0, size) + checksum(value) + value;
+    }
+    EXPECT_FALSE(damaged.empty());
+    for (const auto& [path, bytes] : damaged) write_file(path, bytes);
+    EXPECT_EQ(result_of(source, "-cl-std=CL2.0"), 6);
+    for (const auto& [path, bytes] : damaged) EXPECT_TRUE(read_file(path) != bytes);
+  }
+}
+
+TEST_F(Cache, FollowsTheFolderThatDebugInformationNames) {
+  for (const char* name : {"first", "second"}) {
+    ProgramBuilder cached({cache_, 1 << 20}, "", {.source_folder = folder_ / name, .profile_folder = ""});
+    run(program_of(cached.build(kernel_with("*v = 6;"), "-g")));
+    EXPECT_TRUE(fs::exists(folder_ / name / "sources"));
+  }
+}
+
+TEST_F(Cache, APipeInPlaceOfAnEntryCostsOnlyTime) {
+  EXPECT_EQ(result_of(kernel_with("*v = 6;")), 6);
+  for (const auto& [path, node] : entries()) {
+    fs::remove(path);
+    ASSERT_EQ(mkfifo(path.c_str(), S_IRWXU), 0);
+  }
+  EXPECT_EQ(result_of(kernel_with("*v = 6;")), 6);
+}
+
+TEST_F(Cache, AFolderThatVanishesWhileItIsPrunedCostsOnlyTime) {
+  const std::jthread remover([&](const std::stop_token& stop) {
+    for (std::error_code ignored; !stop.stop_requested();) fs::remove_all(cache_, ignored);
+  });
+  const DiskCache cache({cache_, 1000});
+  EXPECT_EQ(llvm::toString(run_on_compiler_thread([&] {
+              for (int i = 0; i < 3000; ++i) cache.store(std::to_string(i), "value");
+              return llvm::Error::success();
+            })),
+            "");
 }
 
 TEST_F(Cache, AFolderThatCannotBeMadeCostsOnlyTime) {
