@@ -91,6 +91,31 @@ TEST_F(Install, EnvShKeepsOtherVendorsAndReplacesAnotherWeft) {
               AllOf(HasSubstr("Weft"), HasSubstr("Portable Computing Language")));
 }
 
+TEST_F(Install, EnvShOutlastsTheCacheAndMendsItsOwnFolder) {
+  install();
+  for (const std::string damage : {"rm -rf home/.cache", "rm \"$OCL_ICD_VENDORS\"/*; . ./a\\ prefix/env.sh"}) {
+    EXPECT_THAT(as_user("sh", ". ./a\\ prefix/env.sh; " + damage + "; clinfo --list"),
+                AllOf(HasSubstr("Weft"), HasSubstr("Portable Computing Language")));
+  }
+}
+
+TEST_F(Install, EnvShKeepsACondaEnvironmentsVendorsUnlessOthersWereChosen) {
+  const std::string weft = install() + "/lib/weft/libweft.so\n";
+  fs::create_directories("my env/etc/OpenCL/vendors");
+  fs::create_directory("system");
+  std::ofstream("my env/etc/OpenCL/vendors/c.icd") << "libconda.so\n";
+  std::ofstream("system/s.icd") << "libsystem.so\n";
+  const auto seen = [](const std::string& before) {
+    return as_user("sh", "export OPENCL_VENDOR_PATH=system; " + before + R"(
+      export CONDA_PREFIX="$PWD/my env"
+      . ./a\ prefix/env.sh
+      cat "$OCL_ICD_VENDORS"/*.icd)");
+  };
+  EXPECT_EQ(seen(""), weft + "libconda.so\nlibsystem.so\n");
+  EXPECT_EQ(seen(". ./a\\ prefix/env.sh"), weft + "libconda.so\nlibsystem.so\n");
+  EXPECT_EQ(seen("export OCL_ICD_VENDORS=libchosen.so"), weft + "libchosen.so\n");
+}
+
 TEST_F(Install, EnvShRefusesAFolderThatASearchPathCannotHold) {
   fs::rename(install(), "a:b");
   EXPECT_THAT(as_user("bash", ". ./a:b/env.sh || echo \"refused ${WEFT_ROOT-unset}\""),
