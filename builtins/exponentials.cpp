@@ -61,6 +61,7 @@ T scale(T x, T rounded) {
     // In two steps, of which only the second rounds.
     const T first = mad(n, T(0.5), kRounder<T>);
     const T product = x * add_to_exponent(T(1), first) * add_to_exponent(T(1), rounded - (first - kRounder<T>));
+    if (is_nan(n)) return kNan<T>;
     if (n < -kExponentLimit<T>) return 0;
     return n > kExponentLimit<T> ? kInfinity<T> : product;
   });
@@ -102,9 +103,9 @@ template <Real T>
 T power(T x, T y) {
   // Up to this power of two, the logarithm's extra bits are enough and the result is normal.
   constexpr T kReach = 125;
-  // People expect these to be exact, and y is often a constant.
+  // People expect these to be exact, and y is often a constant. The product makes a NaN quiet.
   const bool is_plain = y == 1 || y == 2;
-  const T plain = y == 1 ? x : x * x;
+  const T plain = y == 1 && !is_nan(x) ? x : x * x;
   if (!has_fma()) return is_plain ? plain : host::pow(x, y);
 
   const T base = real::abs(x);

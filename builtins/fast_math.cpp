@@ -123,7 +123,10 @@ float half_log10(float x) {
 float half_powr(float x, float y) {
   const bool is_usual = is_positive_normal(x) && real::abs(y) < kInfinity<float>;
   // With an exact logarithm, the formula has every edge case of powr.
-  return usual_or(is_usual, native_powr(x, y), [&] { return native_exp2(y * host::log2(x)); });
+  return usual_or(is_usual, native_powr(x, y), [&] {
+    const float exponent = y * host::log2(x);
+    return is_nan(exponent) ? kNan<float> : native_exp2(exponent);
+  });
 }
 
 // Unfused, the short reduction loses too much near multiples of pi. Past 2^16 it can leave the range of a sine.

@@ -3,11 +3,19 @@
 
 namespace weft::builtins {
 
+// For half too. Through float, which zero or NaN comes out would depend on what LLVM folds.
 template <Real T>
-struct Interpolation {
+struct Bounds {
   static T clamp(T x, T low, T high) { return limit(x, low, high); }
   static T max(T x, T y) { return greater(x, y); }
   static T min(T x, T y) { return lesser(x, y); }
+};
+
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Bounds);
+template struct Bounds<half>;
+
+template <Real T>
+struct Interpolation {
   static T degrees(T angle) { return angle * T(180 / kPi); }
   static T radians(T angle) { return angle * T(kPi / 180); }
   static T mix(T x, T y, T share) { return real::mad(y - x, share, x); }

@@ -1,5 +1,5 @@
 // The functions taken from libclc: those that are right on all inputs and need neither tables nor fused multiply-add.
-#include "builtins/types.h"
+#include "builtins/reals.h"
 
 // Outside any namespace, the declaration has libclc's mangled name, and packing links its body in.
 #define WEFT_FROM_LIBCLC(Result, name, parameters, arguments) \
@@ -16,10 +16,18 @@ WEFT_BINARY(hypot, float);
 #define WEFT_EXACT_FUNCTIONS(T)             \
   WEFT_UNARY(logb, T);                      \
   WEFT_BINARY(fdim, T);                     \
-  WEFT_BINARY(maxmag, T);                   \
-  WEFT_BINARY(minmag, T);                   \
   WEFT_BINARY(nextafter, T);                \
   WEFT_FROM_LIBCLC(int, ilogb, (T x), (x)); \
   WEFT_FROM_LIBCLC(T, frexp, (T x, int* exponent), (x, exponent))
 
 WEFT_FLOAT_AND_DOUBLE(WEFT_EXACT_FUNCTIONS);
+
+namespace weft::builtins {
+
+// A signalling NaN would turn quiet on its way through float, or not if LLVM drops the two conversions.
+half frexp(half x, int* exponent) {
+  const float fraction = frexp(float{x}, exponent);
+  return is_nan(x) ? kNan<half> : half(fraction);
+}
+
+}  // namespace weft::builtins

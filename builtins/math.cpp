@@ -8,8 +8,6 @@ template <Real T>
 struct Math {
   static T fabs(T x) { return real::abs(x); }
   static T copysign(T x, T y) { return real::copysign(x, y); }
-  static T fmax(T x, T y) { return __builtin_elementwise_maxnum(x, y); }
-  static T fmin(T x, T y) { return __builtin_elementwise_minnum(x, y); }
   static T mad(T a, T b, T c) { return real::mad(a, b, c); }
   static T nan(Unsigned<T> code) { return as<T>(bits_of(kNan<T>) | (code & ~kSignBit<T>)); }
 
@@ -65,6 +63,27 @@ struct Math {
 };
 
 WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Math);
+
+// Not LLVM's maxnum and minnum, which may give either of two zeros or two NaNs. These are the same three instructions,
+// or one if `y` is a constant.
+template <Real T>
+struct Extremes {
+  static T fmax(T x, T y) { return greater(is_nan(y) ? x : y, x); }
+  static T fmin(T x, T y) { return lesser(is_nan(y) ? x : y, x); }
+
+  static T maxmag(T x, T y) {
+    if (real::abs(x) > real::abs(y)) return x;
+    return real::abs(y) > real::abs(x) ? y : fmax(x, y);
+  }
+
+  static T minmag(T x, T y) {
+    if (real::abs(x) < real::abs(y)) return x;
+    return real::abs(y) < real::abs(x) ? y : fmin(x, y);
+  }
+};
+
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Extremes);
+template struct Extremes<half>;
 
 // For half too, since these store through a pointer to it.
 template <Real T>

@@ -25,10 +25,10 @@ T bounded_sine(T r, T rounded) {
   return lesser<T>(greater<T>(sine, -1), 1);
 }
 
-// Exactly |x|, less whole turns. An infinity gives a NaN.
+// Exactly |x|, less whole turns. An infinity gives a NaN, whose sign would depend on whether it was folded.
 template <Real T>
 T within_one_turn(T x) {
-  return real::abs(x) - 2 * real::trunc(real::abs(x) / 2);
+  return real::abs(x - 2 * real::trunc(x / 2));
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 //
 //   __weft_lanewise_tan_f32.v16(x)   =>   on AVX2, Sleef_finz_tanf8_u35avx2 on each half of x
 //
-// A scalar call uses the vector routine too, and no routine lets one lane's input change another's result, so every
-// width gives the same bits.
+// On one instruction set every width calls the same routine, a scalar call included, and no routine lets one lane's
+// input change another's result. So every width gives the same bits.
 #include <dlfcn.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
@@ -75,7 +75,7 @@ Entry entry_for(const Routine& routine, unsigned element_bytes, Isa isa) {
     return {.symbol = symbol, .lanes = lanes};
   }
 
-  // The deterministic forms, in which lanes are independent and all widths agree.
+  // The deterministic forms, in which lanes are independent.
   constexpr std::array kTargets = {"sse4", "avx", "avx2", "avx512f"};
   const unsigned lanes = abi::vector_bytes(isa) / element_bytes;
   return {.symbol = (abi::has_fma(isa) ? "Sleef_finz_" : "Sleef_cinz_") + name + (is_float ? "f" : "d") +
@@ -133,8 +133,8 @@ void replace_call(llvm::CallInst& call, llvm::FunctionCallee callee) {
 llvm::FunctionCallee declare_routine(llvm::Function& lanewise, const Routine& routine, Isa isa) {
   const llvm::Type* result = lanewise.getReturnType();
   const unsigned element_bytes = result->getScalarSizeInBits() / 8;
-  const bool fills_widest = lanes_of(result) * element_bytes >= abi::vector_bytes(Isa::avx512);
-  const Entry entry = entry_for(routine, element_bytes, fills_widest ? isa : std::min(isa, Isa::avx2));
+  // Not a narrower routine for fewer lanes: SLEEF's AVX-512 forms give other NaNs than its AVX2 forms.
+  const Entry entry = entry_for(routine, element_bytes, isa);
 
   const auto part_of = [&](llvm::Type* type) -> llvm::Type* {
     return entry.lanes == 0 ? type->getScalarType() : llvm::FixedVectorType::get(type->getScalarType(), entry.lanes);

@@ -5,6 +5,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -60,6 +61,18 @@ Requests collect_requests(llvm::Module& module) {
   return requests;
 }
 
+// fmax and fmin are fastest with a constant on the right. The order matters only between two zeros or two NaNs.
+void move_constants_right(llvm::Function& declaration) {
+  using namespace llvm::PatternMatch;
+  for (llvm::User* user : declaration.users()) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+    if (call == nullptr || call->arg_size() != 2) continue;
+    llvm::Use& left = call->getArgOperandUse(0);
+    llvm::Use& right = call->getArgOperandUse(1);
+    if (left->getType() == right->getType() && match(left.get(), m_FiniteNonZero())) left.swap(right);
+  }
+}
+
 llvm::Error link_shard(llvm::Module& module, llvm::Linker& linker, const std::vector<Request>& requests) {
   const llvm::MemoryBufferRef bitcode(requests.front().overload.function.shard, "built-in library");
   llvm::Expected<std::unique_ptr<llvm::Module>> shard = llvm::getLazyBitcodeModule(bitcode, module.getContext());
@@ -68,6 +81,7 @@ llvm::Error link_shard(llvm::Module& module, llvm::Linker& linker, const std::ve
   (*shard)->setDataLayout(module.getDataLayout());
 
   for (const auto& [declaration, overload] : requests) {
+    if (overload.declared.name == "fmax" || overload.declared.name == "fmin") move_constants_right(*declaration);
     // An unmangled name is its own key, and the wrapper must not be taken for the library's function.
     if (declaration->getName() == overload.function.key) declaration->setName(overload.function.key + ".wrapper");
     llvm::FunctionType* type = (*shard)->getFunction(overload.function.key)->getFunctionType();

@@ -5,9 +5,9 @@ target_compile_definitions(builtin_link_tests PRIVATE WEFT_CLANG="${WEFT_CLANG}"
 add_test(NAME builtin_link_tests COMMAND builtin_link_tests)
 
 # Math and conversions take other paths, and call other routines, on each instruction set.
-set(per_isa_tests *Accuracy*:*RealConversion*)
-# This one compares widths, so it must not be given one.
-set(across_widths *AloneAndInALane)
+set(per_isa_tests *Accuracy*:*RealConversion*:*SameBits*)
+# These compare widths, so they must not be given one.
+set(across_widths *AloneAndInALane:*SameBits*)
 
 find_library(WEFT_MPFR mpfr REQUIRED)
 # These kernels are long and their launches small, so they would start as scalar code unless given a width.
@@ -20,6 +20,7 @@ weft_add_device_test(
           groups_test.cpp
           images_test.cpp
           integers_test.cpp
+          same_bits_test.cpp
           vectors_test.cpp
   LIBRARIES ${WEFT_MPFR}
   ENVIRONMENT GTEST_FILTER=-${per_isa_tests} WEFT_WIDTH=8)
