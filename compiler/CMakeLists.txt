@@ -74,6 +74,8 @@ add_library(
   frontend/describe.cpp
   frontend/frontend.cpp
   frontend/included_files.cpp
+  frontend/initialisers.cpp
+  frontend/intrinsics.cpp
   frontend/limits.cpp
   frontend/normalise.cpp
   frontend/opaque_types.cpp
@@ -116,6 +118,7 @@ add_library(
   spirv/spirv.cpp)
 target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)
 target_precompile_headers(weft_compiler_core PRIVATE ${llvm_headers})
+# frontend/initialisers.cpp says why.
 foreach(member ActOnInitList BuildInitList)
   set(symbol _ZN5clang4Sema13${member}ENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES1_)
   target_link_options(weft_compiler_core INTERFACE LINKER:--wrap=${symbol})

@@ -7,9 +7,11 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
+#include "compiler/frontend/intrinsics.h"
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/references.h"
 #include "compiler/ir_contract.h"
@@ -52,7 +54,10 @@ bool is_undefined(const llvm::GlobalValue& value) {
 
 void check_call(const llvm::CallBase& call, Report& report) {
   const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
-  if (call.isInlineAsm())
+  const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call);
+  if (intrinsic && !is_allowed(*intrinsic))
+    report.add(place_of(call), "'" + builtin_name(*intrinsic) + "' is not supported");
+  else if (call.isInlineAsm())
     report.add(place_of(call), "inline assembly is not supported");
   else if (!callee)
     report.add(place_of(call), "calls through pointers are not supported");
@@ -77,6 +82,8 @@ void check_instructions(llvm::Function& function, Report& report) {
       report.add(place_of(instruction), "private memory of a size chosen at run time is not supported");
     else if (llvm::isa<llvm::IndirectBrInst>(instruction))
       report.add(place_of(instruction), "goto through a pointer is not supported");
+    else if (llvm::isa<llvm::VAArgInst>(instruction))
+      report.add(place_of(instruction), "'va_arg' is not supported");
     if (is_too_long_a_vector(&instruction) || llvm::any_of(instruction.operand_values(), is_too_long_a_vector))
       report.add(place_of(instruction), "a vector has more than " + std::to_string(kMaxVectorElements) + " elements");
   }

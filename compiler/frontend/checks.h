@@ -15,8 +15,8 @@ namespace weft::compiler {
 // What LLVM's verifier says, or nothing if the module is valid. Faulty debug records are dropped instead.
 std::string find_invalid_code(llvm::Module& module);
 
-// Refuses recursion, undefined functions and variables, inline assembly, calls through pointers and arrays of
-// variable size. The message has a line for each.
+// Refuses recursion, undefined functions and variables, inline assembly, calls through pointers, arrays of
+// variable size, and the intrinsics that intrinsics.h does not allow. The message has a line for each.
 llvm::Error check_program(llvm::Module& module);
 
 // A line for the build log, at the function's definition.

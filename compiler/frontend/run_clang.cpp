@@ -19,6 +19,7 @@
 
 #include "abi/capabilities.h"
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/initialisers.h"
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/opaque_values.h"
 #include "compiler/frontend/source_files.h"
@@ -38,7 +39,10 @@ class FunctionAdjuster final : public clang::MultiplexConsumer {
       : MultiplexConsumer(std::move(generator)), is_whole_program_(is_whole_program) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl* declaration : group) mend_opaque_values(*declaration);
+    for (clang::Decl* declaration : group) {
+      check_string_padding(*declaration);
+      mend_opaque_values(*declaration);
+    }
     auto* function = group.isSingleDecl() ? llvm::dyn_cast<clang::FunctionDecl>(group.getSingleDecl()) : nullptr;
     if (!function || !function->doesThisDeclarationHaveABody()) return MultiplexConsumer::HandleTopLevelDecl(group);
     functions_.push_back(function);
@@ -123,6 +127,7 @@ class TranslateAction final : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
     enforce_limits(compiler.getPreprocessor());
+    reset_initialiser_limits();
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<PreprocessorWatcher>(compiler.getDiagnostics(), result_.reads_clock));
 

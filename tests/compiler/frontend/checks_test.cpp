@@ -44,6 +44,37 @@ TEST_F(Checks, IntrinsicsCannotBeNamed) {
               HasSubstr(":1:5: error: the name 'llvm.amdgcn.workitem.id.x' is reserved"));
 }
 
+TEST_F(Checks, BuiltinsThatReachTheStackAreRefused) {
+  EXPECT_EQ(failure(kernel_with("__builtin_eh_return(0L, (void*)0);")),
+            "<source>:2:52: error: '__builtin_eh_return' is not supported\n");
+  for (const std::string call : {"__builtin_return_address(0)", "__builtin_frame_address(99)", "__builtin_dwarf_cfa()",
+                                 "__builtin_stack_address()", "__builtin_unwind_init()"})
+    EXPECT_THAT(failure(kernel_with(call + ";")), HasSubstr(call.substr(0, call.find('(')) + "' is not supported"));
+}
+
+TEST_F(Checks, BuiltinsWithoutCodeFailTheBuildAndNotTheLaunch) {
+  for (const char* body : {"*v = __builtin_infer_alloc_token(4);", "float s, c; __builtin_sincospif(*v, &s, &c);"})
+    EXPECT_THAT(failure(kernel_with(body)), HasSubstr("is not supported"));
+}
+
+TEST_F(Checks, BuiltinsThatOnlyComputeOrHintWork) {
+  EXPECT_THAT(run(kernel_with(R"(
+    int n __attribute__((annotate("n"))) = __builtin_annotation(*v, "v"), copy[2], exponent;
+    float whole, sine, cosine;
+    __builtin_assume(n > 0);
+    __builtin_prefetch(copy);
+    __builtin_readcyclecounter();
+    __builtin_memset_inline(copy, 0, 8);
+    __builtin_frexpf(n, &exponent);
+    __builtin_modff(n, &whole);
+    __builtin_sincosf(n - 8, &sine, &cosine);
+    v[0] = __builtin_constant_p(n) + __builtin_dynamic_object_size(__builtin_align_down(&copy[0], 4), 2) * 0 + copy[1];
+    v[1] = __builtin_add_overflow(n, n, &n) + __builtin_ctz(n) + __builtin_reduce_add((int4)n);
+    v[2] = exponent + whole + cosine + __builtin_lroundf(__builtin_powif(whole, 2)) + __builtin_flt_rounds();)"),
+                  {8, 0, 0}),
+              ElementsAre(0, 68, 78));
+}
+
 TEST_F(Checks, WhatWouldCrashClangIsRefusedOrIgnored) {
   EXPECT_THAT(failure(kernel_with("event_t events[2] = {0, 0};")), HasSubstr("initialiser is not supported"));
   EXPECT_THAT(failure(kernel_with("*v += __builtin_readcyclecounter();")), HasSubstr("made invalid code"));
@@ -78,6 +109,35 @@ TEST_F(Limits, AChainOfOperatorsBuildsUpToTheLimit) {
 TEST_F(Limits, ALongTableIsNotAChain) {
   EXPECT_THAT(run(kernel_with("*v = table[*v];", "constant int table[] = {" + repeat("-1,", 40000) + "8};"), {40000}),
               ElementsAre(8));
+}
+
+TEST_F(Limits, DesignatorsMayNotFillInTooMuch) {
+  for (const char* declaration :
+       {"constant int t[] = {[1 << 28] = 1};", "enum { N = 1 << 28 }; constant int t[N] = {[0 ... N - 1] = 1};",
+        "constant struct { int a[1 << 28]; } t = {.a[(1 << 28) - 1] = 1};", "constant int t[] = {[~0UL] = 1};",
+        "constant int t[][1 << 14] = {[0 ... 1 << 14][16383] = 1};",
+        "constant int t[][1 << 14] = {[0 ... 1 << 14] = {[16383] = 1}};",
+        "constant int t[] = {[99] = 1}, u[] = {[1 << 24] = 1};", "void f(int n) { int t[] = {[1 << 22] = n}; }"})
+    EXPECT_THAT(failure(kernel_with("", declaration)), HasSubstr("skip or repeat more than the limit")) << declaration;
+  EXPECT_THAT(
+      failure(kernel_with("f<1 << 28>();", "template <int N> void f() { int t[] = {[N] = 1}; }"), "-cl-std=CLC++"),
+      HasSubstr("skip or repeat more than the limit"));
+}
+
+TEST_F(Limits, SparseAndLongDesignatedTablesWork) {
+  EXPECT_THAT(run(kernel_with("*v = t[*v];", "constant char t[] = {[3] = 1, [1 << 20] = 5};"), {1 << 20}),
+              ElementsAre(5));
+  EXPECT_THAT(run(kernel_with("int t[] = {[0 ... 9] = 2, [99] = *v}; *v = t[*v] + t[99];"), {9}), ElementsAre(11));
+  std::string table;
+  for (int i = 0; i < 10000; ++i) table += "[1][" + std::to_string(i) + "] = " + std::to_string(i) + ",";
+  EXPECT_THAT(run(kernel_with("*v = t[1][*v];", "constant int t[2][10000] = {" + table + "};"), {9999}),
+              ElementsAre(9999));
+}
+
+TEST_F(Limits, StringsMayNotBePaddedTooMuch) {
+  EXPECT_THAT(failure(kernel_with("*v = t[*v];", "constant char t[1L << 29] = \"a\";")), HasSubstr("are padded with"));
+  EXPECT_THAT(failure(kernel_with("char t[1L << 29] = \"a\";")), HasSubstr("are padded with"));
+  EXPECT_THAT(run(kernel_with("*v = t[*v];", "constant char t[1 << 20] = \"a\";")), ElementsAre('a'));
 }
 
 TEST_F(Limits, EndlessInputIsRefused) {
