@@ -1,4 +1,4 @@
-// The generator's statements that move data: assignments, loads, stores, atomics, and exchanges through barriers.
+// The generator's statements that move data: assignments, loads, stores, and exchanges through barriers.
 
 #include <algorithm>
 #include <bit>
@@ -10,15 +10,6 @@ namespace weft::random {
 namespace {
 
 using Access = Region::Access;
-
-bool takes_atomics(const Region& region) {
-  const Type element = region.pointer.type.pointee();
-  return element == kInt || element == kUint;
-}
-
-Statement update(Update how, std::vector<Expression> operands) {
-  return {Kind::update, std::move(operands), {}, static_cast<int>(how)};
-}
 
 }  // namespace
 
@@ -48,14 +39,14 @@ Block Generator::assignment() {
   }
   // A uniform value assigned under a divergent branch leaves a varying one after it.
   const Expression fresh = value(place.type, slot.shape == Shape::any ? any_shape() : slot.shape);
-  return {assign(place, dice_.percent(45) ? wrapping(Op::add, place, fresh) : fresh)};
+  return {assign(place, dice_.percent(45) ? arithmetic(Op::add, place, fresh) : fresh)};
 }
 
 // Lets a value reach the results.
 Block Generator::consume(const Expression& value) {
   const Slot slot = dice_.pick(scope_.slots);
   if (slot.shape == Shape::uniform || dice_.percent(50)) return {observe(value)};
-  return {assign(slot.variable, wrapping(Op::add, slot.variable, adapt(value, slot.variable.type)))};
+  return {assign(slot.variable, arithmetic(Op::add, slot.variable, adapt(value, slot.variable.type)))};
 }
 
 Block Generator::store() {
@@ -125,25 +116,59 @@ Block Generator::agreeing_store() {
   return {when(condition(Shape::any), {update(Update::agree, {load(flags, index), agreed})})};
 }
 
-Block Generator::atomic() {
-  const auto region = find_region([&](const Region& r) {
-    return r.access == Access::accumulate || (r.access == Access::own && takes_atomics(r) && dice_.percent(40));
-  });
-  if (!region) return store();
-  const Type type = region->pointer.type.pointee();
-  const Expression operand = value(type, any_shape(), 1);
-  if (region->access == Access::own) {
-    const Expression old = declare({type});
-    const auto how = static_cast<Update>(dice_.between(0, static_cast<int>(Update::exchange)));
-    Block block = {update(how, {own_element(*region, owner(*region), 0), operand, old})};
-    append(block, consume(old));
-    return block;
+// a[i] += b[i] in a loop, where a and b are often one buffer.
+Block Generator::aliased_updates() {
+  const Type pointer = {any_scalar(), 1, Space::global_memory};
+  const Expression first = new_buffer(pointer, false);
+  const Expression second = dice_.percent(70) ? alias_of(first) : new_buffer(pointer, false);
+  const Expression id = linear_id(Query::global_id, index_scalar()).value;
+  const Expression written = load(first, id);
+  const Expression read = load(second, id);
+  Block block = {assign(written, arithmetic(Op::add, dice_.pick({written, value(read.type, Shape::any, 0)}), read))};
+  if (dice_.percent(60)) block = count_to(declare({kInt}), launch_constant(kInt, dice_.pick({2, 3, 19})), block);
+  append(block, consume(read));
+  return block;
+}
+
+// v[i / 4][i % 4] = x, or v[i / 2].y = x: neighbours write different elements of one vector.
+Block Generator::element_stores() {
+  const bool is_local = features_.barriers && scope_.whole_group && dice_.percent(40);
+  const Type element = {any_scalar(), dice_.pick({2, 2, 3, 4, 4, 8})};
+  const Index id = linear_id(is_local ? Query::local_id : Query::global_id, index_scalar());
+  const Expression vectors = is_local ? declare({.type = {element.scalar, element.width, Space::local_memory},
+                                                 .length = static_cast<int>(id.high + 1)})
+                                      : new_buffer({element.scalar, element.width, Space::global_memory});
+  const Expression vector = load(vectors, binary(Op::divide, id.value, element.width));
+  const Expression which = binary(Op::remainder, id.value, element.width);
+  const auto write = [&](const Expression& place) { return assign(place, value(place.type, Shape::any, 1)); };
+  Block block;
+  if (dice_.percent(50)) {
+    block.push_back(write({Op::element, {element.scalar}, 0, {vector, which}}));
+  } else {
+    for (int i = 0; i < std::min(element.width, 3); ++i) {
+      block.push_back(when(binary(Op::equal, which, i), {write(component(vector, i))}));
+    }
   }
-  Update how = region->update;
-  if (how <= Update::decrement) how = dice_.pick({Update::add, Update::subtract, Update::increment, Update::decrement});
-  const Expression index =
-      binary(Op::multiply, index_below(region->length, any_shape()), how == Update::ticket ? 2 : 1);
-  return {update(how, {load(region->pointer, within_group(*region, index)), operand})};
+  if (!is_local) return block;
+  scope_.prologue.push_back(assign(load(vectors, id.value), any_constant(element)));
+  block.insert(block.begin(), {Kind::barrier});
+  block.push_back({Kind::barrier});
+  append(block, consume(vector));
+  return block;
+}
+
+// a[i ^ distance], as in a sorting network. Lanes only swap places if their ids start at a multiple of the width.
+Block Generator::butterfly() {
+  const Expression id = linear_id(Query::global_id, index_scalar()).value;
+  const Expression distance = dice_.percent(60) ? launch_constant(id.type, dice_.pick({1, 2, 3, 4, 7, 8, 16, 21}))
+                                                : convert(index_below(20, any_shape(), 0), id.type.scalar);
+  const Expression partner = binary(Op::bit_xor, binary(Op::add, id, dice_.pick({0, 0, 0, 1, 4})), distance);
+  Block block = consume(load(new_input({any_scalar()}).pointer, partner));
+  if (distance.op == Op::constant && dice_.percent(50)) {
+    const Expression place = load(new_buffer({any_scalar(), 1, Space::global_memory}), partner);
+    block.push_back(assign(place, value(place.type, Shape::any, 0)));
+  }
+  return dice_.percent(25) ? Block{when(guard(Shape::any), block)} : block;
 }
 
 // Opens a shared region for writing between two barriers.
@@ -152,7 +177,7 @@ Block Generator::exchange() {
   if (!found || dice_.percent(15)) return {{Kind::barrier}};
   const auto number = std::ranges::find(scope_.regions, *found) - scope_.regions.begin();
   Region open = *found;
-  open.access = features_.atomics && takes_atomics(open) && dice_.percent(60) ? Access::accumulate : Access::own;
+  open.access = features_.atomics && open.takes_atomics() && dice_.percent(60) ? Access::accumulate : Access::own;
   open.update = static_cast<Update>(dice_.below(static_cast<int>(Update::exchange)));
   open.ownership.order = dice_.percent(60) ? Ownership::Order::straight : static_cast<Ownership::Order>(dice_.below(4));
   scope_.regions[number] = open;

@@ -11,12 +11,6 @@ namespace {
 constexpr int kMaxDepth = 5;
 constexpr int kMaxLoopDepth = 3;
 
-Statement advance(const Expression& variable, const Expression& step) {
-  return assign(variable, binary(variable.type.is_pointer() ? Op::offset : Op::add, variable, step));
-}
-
-std::vector<Target> loop_targets(Shape shape) { return {{{Kind::break_out}, shape}, {{Kind::next_iteration}, shape}}; }
-
 }  // namespace
 
 Block Generator::statement() {
@@ -40,7 +34,8 @@ Block Generator::statement() {
   offer(&Generator::labelled_block, 7, nests && features_.gotos);
   offer(&Generator::loop, features_.tiles && loop_depth_ == 0 ? 60 : 13, loops);
   offer(&Generator::pointer_walk, 2, loops);
-  offer(&Generator::grid_stride_loop, 2, loops && scope_.is_kernel);
+  for (const Pattern& pattern : patterns())
+    offer(pattern.maker, 1, scope_.is_kernel && loop_depth_ < 2 && pattern.allowed);
   offer(&Generator::jump, 16, !scope_.targets.empty());
   offer(&Generator::early_return, 3, scope_.is_kernel);
   return (this->*dice_.pick(makers))();
@@ -71,6 +66,10 @@ Block Generator::nested(Shape shape, const std::vector<Target>& targets) {
   return block;
 }
 
+Block Generator::loop_body(Shape shape) {
+  return nested(shape, {{{Kind::break_out}, shape}, {{Kind::next_iteration}, shape}});
+}
+
 Shape Generator::control_shape() {
   if (features_.tiles && dice_.percent(85)) return Shape::uniform;
   return dice_.percent(features_.barriers && scope_.whole_group ? 55 : 25) ? Shape::uniform : Shape::any;
@@ -92,7 +91,7 @@ Block Generator::loop() {
   const Expression counter = declare({type});
   const Expression limit = declare({type});
   const Expression start = dice_.percent(20) ? convert(index_below(3, shape), type.scalar) : constant(type, 0);
-  const Statement step = advance(counter, constant(type, dice_.pick({1, 1, 1, 2})));
+  const Statement step = advance(counter, dice_.pick({1, 1, 1, 2}));
   Block block = {assign(counter, start), assign(limit, bound)};
   Expression goes_on = binary(Op::less, counter, limit);
   if (dice_.percent(20)) goes_on = binary(Op::logical_and, goes_on, condition(shape, 0));
@@ -101,13 +100,13 @@ Block Generator::loop() {
   scope_.indices.push_back({counter, trips + 2, is_uniform ? Shape::uniform : Shape::any});
   ++loop_depth_;
   Block body = kind == Kind::for_loop ? Block() : Block{step};
-  append(body, nested(shape, loop_targets(shape)));
+  append(body, loop_body(shape));
   if (features_.gotos && dice_.percent(20)) {
     // A second way in makes the loop irreducible.
     const int label = labels_++;
     block.push_back(when(condition(shape), {{Kind::jump, {}, {}, label}}));
     body.push_back({Kind::label, {}, {}, label});
-    append(body, nested(shape, loop_targets(shape)));
+    append(body, loop_body(shape));
   }
   --loop_depth_;
   scope_.indices.pop_back();
@@ -116,59 +115,6 @@ Block Generator::loop() {
   if (kind == Kind::for_loop) block.back().blocks.push_back({step});
   // Each work-item sees the count at which it left.
   if (dice_.percent(35)) append(block, consume(counter));
-  return block;
-}
-
-// for (i = gid; i < n; i += global size) out[i] = ... in[i] ...
-Block Generator::grid_stride_loop() {
-  const Index id = linear_id(Query::global_id, index_scalar());
-  const Type type = id.value.type;
-  const int64_t items = id.high + 1;
-  const int count = dice_.between(1, 4 * items);
-  const Expression i = declare({type});
-  const Expression stride = program_.launch.dimensions == 1 ? convert(query(Query::global_size, 0), type.scalar)
-                                                            : launch_constant(type, items);
-  const Expression output = load(new_buffer({any_scalar(), 1, Space::global_memory}), i);
-  const Expression input = adapt(load(new_input(any_type()).pointer, i), output.type);
-
-  scope_.indices.push_back({i, count - 1});
-  ++loop_depth_;
-  Block body = dice_.percent(50) ? nested(Shape::any, loop_targets(Shape::any)) : Block();
-  body.push_back(assign(output, wrapping(Op::add, input, value(output.type, Shape::any, 1))));
-  --loop_depth_;
-  scope_.indices.pop_back();
-  return {assign(i, id.value),
-          {Kind::for_loop, {binary(Op::less, i, launch_constant(type, count))}, {body, {advance(i, stride)}}}};
-}
-
-// for (p = in + i; ...; p += stride) ... p[0] ...
-Block Generator::pointer_walk() {
-  constexpr int kMaxTrips = 5;
-  const Region input = new_input(any_type());
-  const Shape shape = control_shape();
-  const int stride = dice_.pick({1, 1, 2, 3, 64, -1, -2});
-  Expression base = input.pointer;
-  if (dice_.percent(25)) {
-    const Expression other = new_input(base.type.pointee()).pointer;
-    if (other.type == base.type) base = select(condition(Shape::any), base, other);
-  }
-  const Expression first = binary(Op::add, index_below(2048, Shape::any), std::max(0, -stride) * kMaxTrips);
-  const Expression pointer = declare({base.type});
-  const Expression counter = declare({kInt});
-  const Expression limit = declare({kInt});
-  const Expression step = stride > 0 && dice_.percent(20) ? index_below(4, Shape::any) : launch_constant(kInt, stride);
-
-  ++loop_depth_;
-  Block body = consume(load(pointer, constant(kInt, dice_.pick({0, 0, 1}))));
-  if (dice_.percent(50)) append(body, nested(shape, loop_targets(shape)));
-  --loop_depth_;
-  Block block = {assign(pointer, binary(Op::offset, base, first)),
-                 assign(counter, constant(kInt, 0)),
-                 assign(limit, convert(index_below(kMaxTrips + 1, shape), Scalar::i32)),
-                 {Kind::for_loop,
-                  {binary(Op::less, counter, limit)},
-                  {body, {advance(counter, constant(kInt, 1)), advance(pointer, step)}}}};
-  if (dice_.percent(30)) append(block, consume(load(pointer, constant(kInt, 0))));
   return block;
 }
 
@@ -209,7 +155,7 @@ Block Generator::jump() {
 }
 
 Block Generator::early_return() {
-  if (features_.barriers && !program_.may_retire) return assignment();
+  if (features_.barriers && portable_) return assignment();
   // Two tests, so that most work-items go on.
   const Expression leaves = {Op::logical_and, kInt, 0, {guard(Shape::any), condition(Shape::any, 0)}};
   const Index id = linear_id(Query::global_id, index_scalar());
@@ -217,6 +163,18 @@ Block Generator::early_return() {
   Block taken = {{Kind::leave}};
   if (dice_.percent(60)) taken.insert(taken.begin(), assign(load(results_, id.value), scope_.trace));
   return {when(dice_.percent(35) ? is_last : leaves, taken)};
+}
+
+// The paths from so many barriers meet that the compiler adds one of its own.
+Block Generator::conditional_barriers() {
+  Block block;
+  for (int count = dice_.between(4, 5); count > 0; --count) {
+    const Expression turn = launch_constant(kInt, dice_.below(3));
+    const Expression group = linear_id(Query::group_id, Scalar::i32).value;
+    block.push_back(when(binary(dice_.pick({Op::not_equal, Op::less_equal}), group, turn),
+                         {{Kind::barrier}, observe(leaf(kUint, Shape::any, 0))}));
+  }
+  return block;
 }
 
 }  // namespace weft::random

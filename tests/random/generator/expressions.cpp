@@ -89,6 +89,7 @@ Expression Generator::value(Type type, Shape shape, int depth) {
 }
 
 Expression Generator::integer_operation(Type type, Shape shape, int depth) {
+  if (features_.overflow && dice_.percent(20)) return adapt(after_overflow(shape), type);
   const auto operand = [&] { return value(type, shape, depth - 1); };
   const int roll = dice_.below(100);
   if (roll < 13) return division(type, shape, depth);
@@ -96,7 +97,7 @@ Expression Generator::integer_operation(Type type, Shape shape, int depth) {
   if (roll < 23) return {dice_.pick({Op::complement, Op::popcount}), type, 0, {operand()}};
   const Expression left = operand();
   const Expression right = dice_.percent(25) ? any_constant(type) : operand();
-  if (roll < 62) return wrapping(dice_.pick({Op::add, Op::add, Op::subtract, Op::multiply}), left, right);
+  if (roll < 62) return arithmetic(dice_.pick({Op::add, Op::add, Op::subtract, Op::multiply}), left, right);
   if (roll < 88) {
     return binary(dice_.pick({Op::bit_xor, Op::bit_xor, Op::bit_and, Op::bit_or, Op::shift_left, Op::shift_right}),
                   left, right);

@@ -1,12 +1,10 @@
-// The generator's outer part: the launch, the kernel with its arguments and variables, and helper functions.
+// The generator's arguments, variables and helper functions.
 
 #include <algorithm>
 #include <utility>
 
-#include "tests/random/generator/generate.h"
 #include "tests/random/generator/generator.h"
 #include "tests/random/oracle/storage.h"
-#include "tests/random/oracle/undefined.h"
 
 namespace weft::random {
 namespace {
@@ -14,44 +12,10 @@ namespace {
 using Access = Region::Access;
 
 constexpr size_t kMaxBuffers = 24;
-constexpr int64_t kMaxItems = 400;
 
 Type pointer_type(Type element, Space space) { return {element.scalar, element.width, space}; }
 
 }  // namespace
-
-void Generator::choose_launch() {
-  Launch& launch = program_.launch;
-  launch.dimensions = features_.tiles ? 2 : dice_.pick({1, 1, 1, 1, 2, 2, 2, 3});
-  if (features_.tiles) {
-    launch.local = dice_.pick<Sizes>({{8, 8, 1}, {16, 4, 1}, {16, 7, 1}, {32, 3, 1}, {19, 5, 1}, {8, 10, 1}});
-  } else if (launch.dimensions == 1) {
-    launch.local[0] = dice_.percent(50) ? dice_.pick({4, 8, 16, 16, 32, 32, 64, 64, 128}) : dice_.between(1, 70);
-  } else if (launch.dimensions == 2) {
-    launch.local = dice_.pick<Sizes>({{1, 16, 1},
-                                      {1, 37, 1},
-                                      {4, 4, 1},
-                                      {8, 8, 1},
-                                      {16, 4, 1},
-                                      {2, 9, 1},
-                                      {3, 5, 1},
-                                      {19, 3, 1},
-                                      {32, 2, 1},
-                                      {24, 1, 1}});
-  } else {
-    launch.local = dice_.pick<Sizes>({{4, 4, 4}, {2, 2, 2}, {3, 2, 5}, {1, 1, 18}, {1, 5, 3}, {16, 2, 2}, {9, 1, 3}});
-  }
-  const bool has_offset = dice_.percent(30);
-  for (int d = 0; d < launch.dimensions; ++d) {
-    const int64_t room = kMaxItems / volume(launch.global());
-    launch.groups[d] = dice_.between(1, std::clamp<int64_t>(room, 1, dice_.pick({2, 3, 5})));
-    if (!has_offset) continue;
-    // Ids that cross the end of a narrower type.
-    const uint64_t edge = uint64_t{1} << dice_.pick({7, 8, 15, 16, 31, 32});
-    launch.offset[d] = dice_.percent(35) ? edge - dice_.between(1, 20) : dice_.below(40);
-  }
-  launch.gives_local_size = features_.groups || dice_.percent(50);
-}
 
 Expression Generator::declare(const Variable& variable) {
   scope_.function.variables.push_back(variable);
@@ -64,6 +28,17 @@ Expression Generator::new_buffer(Type pointer, bool may_be_restrict) {
                   .is_parameter = true,
                   .is_restrict = may_be_restrict && dice_.percent(40),
                   .argument = {program_.buffers.size() - 1}});
+}
+
+// A second parameter for the same buffer. Neither may be `restrict`.
+Expression Generator::alias_of(const Expression& buffer) {
+  return declare(Variable(scope_.function.variables[buffer.immediate]));
+}
+
+// The work-item's element of a buffer that serves nothing else.
+Expression Generator::new_output(Type element) {
+  const Expression buffer = new_buffer(pointer_type(element, Space::global_memory));
+  return load(buffer, linear_id(Query::global_id, index_scalar()).value);
 }
 
 // A number that the compiler may or may not get to see.
@@ -124,10 +99,7 @@ void Generator::add_private_array(const Expression& array, int length, bool zero
     const Expression counter = declare({kInt});
     const Statement fill =
         assign(load(array, counter), wrapping(Op::add, value(element, Shape::any, 0), adapt(counter, element)));
-    scope_.prologue.push_back(assign(counter, constant(kInt, 0)));
-    scope_.prologue.push_back({Kind::for_loop,
-                               {binary(Op::less, counter, length)},
-                               {{fill}, {assign(counter, binary(Op::add, counter, 1))}}});
+    append(scope_.prologue, count_to(counter, constant(kInt, length), {fill}));
   }
   scope_.regions.push_back({array, Access::free, length});
 }
@@ -145,14 +117,14 @@ void Generator::add_outputs() {
     Type element = any_type();
     // A store of three components may change the fourth.
     if (element.width == 3) element.width = 1;
-    const bool twice = dice_.percent(20);
+    const bool twice = features_.aliases && dice_.percent(40);
     Region output = {new_buffer(pointer_type(element, Space::global_memory), !twice), Access::own};
     output.ownership = {dice_.percent(70) ? Ownership::Order::straight : static_cast<Ownership::Order>(dice_.below(4)),
                         dice_.pick({1, 1, 1, 2, 3, 4, 8}), dice_.percent(30)};
     output.may_be_restrict = !twice;
     scope_.regions.push_back(output);
     if (!twice) continue;
-    output.pointer = declare(Variable(scope_.function.variables[output.pointer.immediate]));
+    output.pointer = alias_of(output.pointer);
     scope_.regions.push_back(output);
   }
   if (!features_.atomics) return;
@@ -262,59 +234,6 @@ Block Generator::call() {
   Block block = {node};
   append(block, consume(result));
   return block;
-}
-
-Program Generator::program() {
-  features_ = {.vectors = dice_.percent(35),
-               .floats = dice_.percent(45),
-               .mixed_integers = dice_.percent(55),
-               .groups = dice_.percent(45),
-               .barriers = dice_.percent(40),
-               .gotos = dice_.percent(35),
-               .helpers = dice_.percent(35),
-               .atomics = dice_.percent(25),
-               .private_memory = dice_.percent(35),
-               .tiles = dice_.percent(25)};
-  if (features_.tiles) {
-    features_.barriers = dice_.percent(65);
-    features_.atomics = dice_.percent(45);
-  }
-  features_.groups |= features_.barriers;
-  program_.may_retire = !portable_;
-  if (dice_.percent(3)) program_.build_options = "-cl-opt-disable";
-  budget_ = dice_.percent(2) ? dice_.between(40, 90) : dice_.between(2, dice_.pick({5, 8, 16}));
-  choose_launch();
-
-  scope_.is_kernel = true;
-  results_ = new_buffer(pointer_type(kUint, Space::global_memory));
-  for (int count = dice_.between(1, 3); count > 0; --count) scope_.regions.push_back(new_input(any_type()));
-  if (dice_.percent(15)) {
-    scope_.regions.push_back({new_buffer(pointer_type(any_type(), Space::constant_memory)), Access::read, 256});
-  }
-  add_outputs();
-  add_slots();
-  for (int count = features_.barriers ? dice_.between(1, 2) : 0; count > 0; --count) add_shared_region();
-
-  Block body;
-  while (budget_ > 0) append(body, statement());
-  append(body, observe_everything());
-  body.push_back(assign(load(results_, linear_id(Query::global_id, index_scalar()).value), scope_.trace));
-  scope_.function.body = scope_.prologue;
-  append(scope_.function.body, body);
-  program_.functions.push_back(scope_.function);
-  return program_;
-}
-
-Case generate(uint64_t seed, bool portable) {
-  for (Dice seeds(seed);;) {
-    Program program = Generator(seeds.bits(), portable).program();
-    try {
-      Expectation expectation = interpret(program);
-      return {std::move(program), std::move(expectation)};
-    } catch (const TooLong&) {
-      continue;
-    }
-  }
 }
 
 }  // namespace weft::random

@@ -1,5 +1,5 @@
 // The state that the generator's parts share. Three rules keep its kernels defined:
-// - It knows the launch and the range of every index, so accesses stay in bounds and signed indices do not overflow.
+// - It knows the launch and the range of every index, so accesses stay in bounds and overflow only where that is meant.
 // - Each region of memory is, at any point, open to one sort of access; that changes only at barriers.
 // - It knows which values and branches are the same in a whole group, and puts barriers only under those.
 #pragma once
@@ -59,6 +59,13 @@ struct Region {
   bool may_be_restrict = true;
 
   bool operator==(const Region&) const = default;
+  bool takes_atomics() const { return pointer.type.pointee() == kInt || pointer.type.pointee() == kUint; }
+};
+
+// An expression, and the statements that must run before it.
+struct Prepared {
+  Block setup;
+  Expression value;
 };
 
 // Where control may jump to. A jump to a uniform target is taken by the whole group or by none of it.
@@ -96,19 +103,41 @@ struct Features {
   bool vectors, floats, mixed_integers, groups, barriers, gotos, helpers, atomics, private_memory;
   // Many rows in a group and mostly uniform loops, as in tiled kernels. Only such rows are run together.
   bool tiles;
+  bool overflow;  // Of signed integers.
+  bool c11;
+  bool aliases;  // One buffer as two arguments.
 };
 
 class Generator {
  public:
-  Generator(uint64_t seed, bool portable) : dice_(seed), portable_(portable) {}
+  // A `large` launch has a few thousand work-items, and any other a few hundred at most.
+  Generator(uint64_t seed, bool portable, bool large) : dice_(seed), portable_(portable), large_(large) {}
 
   Program program();
 
  private:
+  using Maker = Block (Generator::*)();
+
+  // Statements for a kernel that suit one transformation, or only nearly do.
+  struct Pattern {
+    Maker maker;
+    size_t weight;  // As the focus of a kernel.
+    bool allowed = true;
+  };
+
+  // kernels.cpp
+  std::vector<Pattern> patterns() const;
+  void choose_features(bool focused);
+  void choose_launch(bool focused);
+  void add_surroundings(bool focused);
+  Block focus();
+  Block ending();
+
   // functions.cpp
-  void choose_launch();
   Expression declare(const Variable& variable);
   Expression new_buffer(Type pointer, bool may_be_restrict = true);
+  Expression alias_of(const Expression& buffer);
+  Expression new_output(Type element);
   Expression launch_constant(Type type, int64_t number);
   void add_slots();
   void add_records();
@@ -159,7 +188,9 @@ class Generator {
   Block adjacent_loads();
   Block guarded_load();
   Block agreeing_store();
-  Block atomic();
+  Block aliased_updates();
+  Block element_stores();
+  Block butterfly();
   Block exchange();
   Block reduction(const Region& region);
 
@@ -167,18 +198,68 @@ class Generator {
   Block statements(int count);
   Block statement();
   Block nested(Shape shape, const std::vector<Target>& targets = {});
+  Block loop_body(Shape shape);
   Shape control_shape();
   Block branch();
   Block loop();
-  Block grid_stride_loop();
-  Block pointer_walk();
   Block choice();
   Block labelled_block();
   Block jump();
   Block early_return();
+  Block conditional_barriers();
+
+  // atomics.cpp
+  Spelling atomic_spelling();
+  Update any_count();
+  Block atomic();
+  Block counting();
+  Expression new_words(bool is_local, int count, int64_t start);
+  Prepared draw_ticket(bool is_local, int ways, const Expression& way);
+  Block echo(const Expression& seen);
+  Block watched_count();
+  Block tickets();
+
+  // guards.cpp
+  Index guarded_place();
+  Prepared guard_bound(const Index& place);
+  Expression guard_test(const Index& place, const Expression& bound);
+  Block guarded_phase();
+  Block guarded_ending();
+
+  // overflow.cpp
+  Expression arithmetic(Op op, const Expression& left, const Expression& right) const;
+  Expression overflowing(Scalar scalar, Shape shape);
+  Expression after_overflow(Shape shape);
+  Index wrapped_index(const Index& index);
+  Block overflow();
+  Block wrapping_loop(Scalar scalar);
+  Block leaping_load();
+
+  // pointers.cpp
+  Block pointer_walk();
+  Prepared own_array(int length);
+  Block insertion_sort(const Expression& array, const Expression& count);
+  Block reversal(const Expression& array, const Expression& count);
+  Block scan(const Expression& array, const Expression& count);
+  Block pointer_comparisons();
+
+  // rows.cpp
+  Expression row_number();
+  Expression row_condition();
+  Prepared row_product(Type type);
+  Prepared stencil(Type type);
+  Block row_effect(const Expression& sum);
+  Block rows();
+
+  // walks.cpp
+  Block walk_step(const Index& counter, const Expression& index);
+  Block grid_stride_loop();
+  Block column_walk();
+  Block walk();
 
   Dice dice_;
   bool portable_;
+  bool large_;
   Features features_ = {};
   Program program_;
   Scope scope_;

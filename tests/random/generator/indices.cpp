@@ -107,6 +107,7 @@ Index Generator::bend(const Index& index) {
   const int64_t middle = dice_.between(0, high);
   const int step = dice_.pick({1, 2, 3, 4, 7, 8, 16});
   const auto result = [&](const Expression& bent, int64_t new_high) { return Index{bent, new_high, index.shape}; };
+  if (dice_.percent(features_.overflow ? 40 : 5)) return wrapped_index(index);
   switch (dice_.below(12)) {
     case 0: {
       const Expression moved = binary(Op::add, convert(value, Scalar::i32), dice_.between(-3, 3));

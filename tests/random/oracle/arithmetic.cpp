@@ -69,11 +69,11 @@ Real compute_real(Op op, Real a, Real b, Real c) {
 }
 
 // The result before it is cut to the type's size.
-Wide compute_integer(Op op, Type type, Wide a, Wide b, Wide c) {
+Wide compute_integer(Op op, Type type, Wide a, Wide b, Wide c, bool wraps) {
   const Scalar promoted = type.width == 1 && bytes_of(type.scalar) < 4 ? Scalar::i32 : type.scalar;
+  const auto fits = [&](Wide result) { return result >= least(promoted) && result <= greatest(promoted); };
   const auto checked = [&](Wide result) {
-    require_defined(!is_signed(promoted) || (result >= least(promoted) && result <= greatest(promoted)),
-                    "signed overflow");
+    require_defined(wraps || !is_signed(promoted) || fits(result), "signed overflow");
     return result;
   };
   const auto product = [&] { return static_cast<Wide>(static_cast<UnsignedWide>(a) * static_cast<UnsignedWide>(b)); };
@@ -86,10 +86,13 @@ Wide compute_integer(Op op, Type type, Wide a, Wide b, Wide c) {
       return checked(a - b);
     case Op::multiply:
       return checked(product());
+    case Op::negate:
+      return checked(-a);
     case Op::divide:
     case Op::remainder: {
       require_defined(b != 0, "division by zero");
-      const Wide quotient = checked(a / b);
+      const Wide quotient = a / b;
+      require_defined(fits(quotient), "a quotient that overflows");
       return op == Op::divide ? quotient : a - quotient * b;
     }
     case Op::bit_and:
@@ -126,7 +129,7 @@ Wide compute_integer(Op op, Type type, Wide a, Wide b, Wide c) {
 
 }  // namespace
 
-Bits compute(Op op, Type from, Scalar to, Bits a, Bits b, Bits c) {
+Bits compute(Op op, Type from, Scalar to, Bits a, Bits b, Bits c, bool wraps) {
   const Scalar scalar = from.scalar;
   const auto real = [&](Bits bits) { return to_real(scalar, bits); };
   const auto single = [&](Bits bits) { return static_cast<float>(real(bits)); };
@@ -143,7 +146,8 @@ Bits compute(Op op, Type from, Scalar to, Bits a, Bits b, Bits c) {
   }
   if (scalar == Scalar::f32) return from_real(to, compute_real(op, single(a), single(b), single(c)));
   if (scalar == Scalar::f64) return from_real(to, compute_real(op, real(a), real(b), real(c)));
-  return wrap(to, static_cast<Bits>(compute_integer(op, from, widen(scalar, a), widen(scalar, b), widen(scalar, c))));
+  return wrap(
+      to, static_cast<Bits>(compute_integer(op, from, widen(scalar, a), widen(scalar, b), widen(scalar, c), wraps)));
 }
 
 }  // namespace weft::random

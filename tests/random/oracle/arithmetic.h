@@ -5,7 +5,8 @@
 
 namespace weft::random {
 
-// `from` is the operands' type, and `to` the result's. Throws Undefined on signed overflow and the like.
-Bits compute(Op op, Type from, Scalar to, Bits a, Bits b = 0, Bits c = 0);
+// `from` is the operands' type, and `to` the result's. Throws Undefined on division by zero and the like, and on
+// signed overflow unless that `wraps`.
+Bits compute(Op op, Type from, Scalar to, Bits a, Bits b = 0, Bits c = 0, bool wraps = false);
 
 }  // namespace weft::random

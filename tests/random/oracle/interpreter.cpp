@@ -15,6 +15,8 @@ namespace weft::random {
 namespace {
 
 constexpr int64_t kMaxSteps = 400'000;
+// How many elements outside its array a pointer may be, unless the program is portable.
+constexpr int kPointerSlack = 4;
 
 // A pointer's value is its storage and a cell's number.
 Value pointer_to(Storage& storage) { return {std::bit_cast<Bits>(&storage)}; }
@@ -31,6 +33,7 @@ struct Machine {
   std::deque<Storage> buffers = {};
   std::map<size_t, Storage> local_arrays = {};  // The running group's, by variable.
   int64_t steps = 0;
+  bool sees_order = false;
 };
 
 class WorkItem {
@@ -56,6 +59,7 @@ class WorkItem {
     while (!frames_.empty() && advance()) {
       if (++machine_.steps > kMaxSteps) throw TooLong();
     }
+    require_defined(visitor_.lock == nullptr, "a barrier or return under a lock");
     std::vector<size_t> position(frames_.size());
     for (size_t i = 0; i < frames_.size(); ++i) position[i] = frames_[i].next;
     return position;
@@ -93,6 +97,9 @@ class WorkItem {
     }
     const Step& step = code[frame.next++];
     switch (step.action) {
+      case Step::Action::unlock:
+        visitor_.lock = nullptr;
+        break;
       case Step::Action::go:
         frame.next = step.target;
         break;
@@ -115,6 +122,8 @@ class WorkItem {
         return store(node.operands[0], evaluate(node.operands[1]));
       case Kind::update:
         return update(node);
+      case Kind::locked:
+        return take_lock(node);
       case Kind::call:
         return call(node);
       case Kind::copy_record:
@@ -160,14 +169,21 @@ class WorkItem {
   void update(const Statement& node) {
     const auto how = static_cast<Update>(node.number);
     const auto [storage, cell] = locate(node.operands[0]);
-    const bool is_used = node.operands.size() > 2;
     if (how == Update::ticket) {
       require_defined(cell % 2 == 0, "a ticket drawn from a sum");
-      storage->update(cell + 1, how, storage->update(cell, how, 1, visitor_, false), visitor_, false);
+      storage->update(cell + 1, how, storage->update(cell, how, 1, visitor_), visitor_);
       return;
     }
-    const Bits old = storage->update(cell, how, evaluate(node.operands[1])[0], visitor_, is_used);
-    if (is_used) store(node.operands[2], {old});
+    const Bits old = storage->update(cell, how, evaluate(node.operands[1])[0], visitor_);
+    if (node.operands.size() == 2) return;
+    machine_.sees_order = true;
+    store(node.operands[2], {old});
+  }
+
+  void take_lock(const Statement& node) {
+    const auto [storage, cell] = locate(node.operands[0]);
+    visitor_.lock = storage->take_lock(cell, static_cast<Lock>(node.number), visitor_);
+    machine_.sees_order = true;
   }
 
   // The first cell of a load, or the one that an offset pointer names.
@@ -190,13 +206,32 @@ class WorkItem {
     if (place.op == Op::variable) {
       frames_.back().values[place.immediate] = value;
     } else if (place.op == Op::swizzle || place.op == Op::element) {
-      Value whole = evaluate(place.operands[0]);
-      for (int i = 0; i < place.type.width; ++i) whole[pick(place, i)] = value[i];
-      store(place.operands[0], whole);
+      store_components(place, value);
     } else {
       const auto [storage, cell] = locate(place);
       for (int i = 0; i < place.type.width; ++i) storage->write(cell + i, value[i], visitor_);
     }
+  }
+
+  void store_components(const Expression& place, const Value& value) {
+    const Expression& vector = place.operands[0];
+    if (vector.op == Op::load && !machine_.program.portable) {
+      const auto [storage, cell] = locate(vector);
+      for (int i = 0; i < place.type.width; ++i) storage->write(cell + pick(place, i), value[i], visitor_);
+      return;
+    }
+    Value whole = evaluate(vector);
+    for (int i = 0; i < place.type.width; ++i) whole[pick(place, i)] = value[i];
+    store(vector, whole);
+  }
+
+  // Compares or subtracts two pointers.
+  Bits relate(const Expression& node) {
+    const Value left = evaluate(node.operands[0]);
+    const Value right = evaluate(node.operands[1]);
+    require_defined(left[0] == right[0], "pointers into different arrays");
+    if (node.op == Op::difference) return static_cast<int64_t>(left[1] - right[1]) / node.operands[0].type.cells();
+    return compute(node.op, {Scalar::i64}, Scalar::i32, left[1], right[1]);
   }
 
   Bits answer(Query what, size_t dimension) const {
@@ -231,14 +266,20 @@ class WorkItem {
       case Op::query:
         return {answer(static_cast<Query>(node.immediate / 4), node.immediate % 4)};
       case Op::load:
+      case Op::volatile_load:
       case Op::vector_load: {
         const auto [storage, cell] = locate(node);
         for (int i = 0; i < width; ++i) result[i] = storage->read(cell + i, visitor_);
         return result;
       }
+      case Op::atomic_load: {
+        const auto [storage, cell] = locate(node);
+        machine_.sees_order = true;
+        return {storage->read_atomically(cell, visitor_)};
+      }
       case Op::offset: {
         const auto [storage, cell] = locate(node);
-        storage->reach(cell);
+        storage->reach(cell, machine_.program.portable ? 0 : kPointerSlack);
         result = pointer_to(*storage);
         result[1] = cell;
         return result;
@@ -266,10 +307,12 @@ class WorkItem {
         return {static_cast<Bits>(node.op == Op::any ? set > 0 : set == count)};
       }
       default: {
+        if (operands[0].type.is_pointer()) return {relate(node)};
         std::array<Value, 3> in = {};
         for (size_t i = 0; i < operands.size(); ++i) in[i] = evaluate(operands[i]);
         for (int i = 0; i < width; ++i) {
-          result[i] = compute(node.op, operands[0].type, node.type.scalar, in[0][i], in[1][i], in[2][i]);
+          result[i] = compute(node.op, operands[0].type, node.type.scalar, in[0][i], in[1][i], in[2][i],
+                              !machine_.program.portable);
         }
         return result;
       }
@@ -292,10 +335,11 @@ class WorkItem {
   std::vector<Frame> frames_;
 };
 
-void run_group(Machine& machine, int group) {
+void run_group(Machine& machine, int group, bool backwards) {
   machine.local_arrays.clear();
   std::deque<WorkItem> items;
-  for (int item = 0; item < volume(machine.program.launch.local); ++item) items.emplace_back(machine, group, item);
+  const auto count = static_cast<int>(volume(machine.program.launch.local));
+  for (int i = 0; i < count; ++i) items.emplace_back(machine, group, backwards ? count - 1 - i : i);
   while (true) {
     std::vector<size_t> barrier;
     bool some_finished = false;
@@ -307,19 +351,31 @@ void run_group(Machine& machine, int group) {
       barrier = position;
     }
     if (barrier.empty()) return;
-    require_defined(!some_finished || machine.program.may_retire, "a return before a barrier");
+    require_defined(!some_finished || !machine.program.portable, "a return before a barrier");
   }
+}
+
+Expectation run(Machine& machine, bool backwards) {
+  const Program& program = machine.program;
+  for (const Function& function : program.functions) machine.code.push_back(lay_out(function));
+  for (const Buffer& buffer : program.buffers) machine.buffers.emplace_back(buffer);
+  const auto count = static_cast<int>(volume(program.launch.groups));
+  for (int i = 0; i < count; ++i) run_group(machine, backwards ? count - 1 - i : i, backwards);
+  Expectation expectation;
+  for (const Storage& buffer : machine.buffers) expectation.push_back({buffer.initial_contents(), buffer.contents()});
+  return expectation;
 }
 
 }  // namespace
 
-Expectation interpret(const Program& program) {
+Expectation interpret(const Program& program, int64_t* steps) {
   Machine machine{program};
-  for (const Function& function : program.functions) machine.code.push_back(lay_out(function));
-  for (const Buffer& buffer : program.buffers) machine.buffers.emplace_back(buffer);
-  for (int group = 0; group < volume(program.launch.groups); ++group) run_group(machine, group);
-  Expectation expectation;
-  for (const Storage& buffer : machine.buffers) expectation.push_back({buffer.initial_contents(), buffer.contents()});
+  Expectation expectation = run(machine, false);
+  if (machine.sees_order) {
+    Machine reversed{program};
+    require_defined(run(reversed, true) == expectation, "a result that depends on the order of work-items");
+  }
+  if (steps != nullptr) *steps = machine.steps;
   return expectation;
 }
 

@@ -96,6 +96,10 @@ class Layout {
         return loop(node);
       case Kind::choice:
         return choice(node, exits);
+      case Kind::locked:
+        steps_.push_back({Action::perform, &node});
+        block(node.blocks[0], exits);
+        return steps_.push_back({Action::unlock, &node});
       case Kind::case_label:
       case Kind::default_label:
         throw Undefined("a case outside a switch");

@@ -10,6 +10,7 @@ namespace weft::random {
 struct Step {
   enum class Action : uint8_t {
     perform,
+    unlock,
     go,
     go_unless,   // the statement's condition holds
     go_if_case,  // the statement's selector equals `value`

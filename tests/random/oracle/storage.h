@@ -12,11 +12,12 @@ namespace weft::random {
 // No buffer holds more scalars than this.
 inline constexpr int64_t kMaxCells = 1 << 17;
 
-// Who makes an access, and after how many barriers.
+// Who makes an access, after how many barriers, and under which lock.
 struct Visitor {
   int group = 0;
   int phase = 0;
   int item = 0;
+  const void* lock = nullptr;
 };
 
 // A cell is one scalar; a vector takes several.
@@ -27,11 +28,15 @@ class Storage {
 
   Bits read(int64_t cell, Visitor visitor);
   void write(int64_t cell, Bits bits, Visitor visitor);
-  // Returns the old value. An update whose caller uses that value must be `alone` in its phase.
-  Bits update(int64_t cell, Update how, Bits operand, Visitor visitor, bool alone);
+  // Returns the old value.
+  Bits update(int64_t cell, Update how, Bits operand, Visitor visitor);
+  // A read that may meet others' atomics.
+  Bits read_atomically(int64_t cell, Visitor visitor);
+  // Returns what names the lock. Work-items run one at a time, so it must be free.
+  const void* take_lock(int64_t cell, Lock lock, Visitor visitor);
 
-  // Notes a pointer to `cell`, which may be just past the end.
-  void reach(int64_t cell);
+  // Notes a pointer to `cell`, which may be at the end, or up to `slack` elements beyond either end.
+  void reach(int64_t cell, int slack = 0);
 
   // A buffer's cells, as far as they were reached.
   std::vector<Bits> initial_contents() const;
@@ -55,7 +60,8 @@ class Storage {
   int64_t limit_;
   int64_t extent_;
   std::optional<uint64_t> seed_;
-  bool zeroed_ = false;
+  std::optional<Bits> fill_;
+  int spare_ = 0;
   std::unordered_map<int64_t, Cell> cells_;
 };
 

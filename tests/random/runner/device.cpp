@@ -1,47 +1,20 @@
 #include "tests/random/runner/device.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cmath>
 #include <cstring>
-#include <deque>
-#include <system_error>
+#include <span>
+#include <utility>
 
 #include "tests/random/tree/printer.h"
 
 namespace weft::random {
 namespace {
 
-// A buffer's host memory, with one end against a page that faults.
-class GuardedMemory {
- public:
-  GuardedMemory(size_t size, bool guard_start) {
-    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    const size_t usable = (size + page - 1) / page * page;
-    mapped_ = usable + 2 * page;
-    void* mapping = mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mapping_ = static_cast<std::byte*>(mapping);
-    if (mapping == MAP_FAILED || mprotect(mapping_ + page, usable, PROT_READ | PROT_WRITE) != 0) {
-      throw std::system_error(errno, std::generic_category(), "mapping a buffer");
-    }
-    data_ = mapping_ + page + (guard_start ? 0 : usable - size);
-  }
-  GuardedMemory(const GuardedMemory&) = delete;
-  GuardedMemory& operator=(const GuardedMemory&) = delete;
-  ~GuardedMemory() { munmap(mapping_, mapped_); }
-
-  std::byte* data() const { return data_; }
-
- private:
-  std::byte* mapping_;
-  size_t mapped_;
-  std::byte* data_;
-};
-
-void pack(const Bits* cells, size_t count, Scalar scalar, std::byte* bytes) {
+std::vector<std::byte> pack(std::span<const Bits> cells, Scalar scalar) {
   const size_t size = bytes_of(scalar);
-  for (size_t i = 0; i < count; ++i) std::memcpy(bytes + i * size, &cells[i], size);
+  std::vector<std::byte> bytes(cells.size() * size);
+  for (size_t i = 0; i < cells.size(); ++i) std::memcpy(&bytes[i * size], &cells[i], size);
+  return bytes;
 }
 
 cl::NDRange range(const Sizes& sizes, int dimensions) {
@@ -59,9 +32,7 @@ void set_arguments(cl::Kernel& kernel, const Function& function, const std::vect
     } else if (variable.type.is_pointer()) {
       kernel.setArg(number++, buffers[variable.argument[0]]);
     } else {
-      std::array<std::byte, sizeof(Value)> bytes = {};
-      pack(variable.argument.data(), variable.argument.size(), variable.type.scalar, bytes.data());
-      kernel.setArg(number++, size, bytes.data());
+      kernel.setArg(number++, size, pack(variable.argument, variable.type.scalar).data());
     }
   }
 }
@@ -88,11 +59,9 @@ std::string compare(const std::byte* bytes, const std::vector<Bits>& expected, S
 
 }  // namespace
 
-Device::Device() : context_(cl::Device::getDefault()), queue_(context_) {}
-
-Verdict Device::check(const Case& test) {
+Verdict unless_refused(const std::function<Verdict()>& work) {
   try {
-    return run(test);
+    return work();
   } catch (const cl::BuildError& error) {
     return {Verdict::Kind::refused, "the build failed:\n" + error.getBuildLog().at(0).second};
   } catch (const cl::Error& error) {
@@ -100,35 +69,52 @@ Verdict Device::check(const Case& test) {
   }
 }
 
-Verdict Device::run(const Case& test) {
-  const Program& tree = test.program;
-  const cl::Program program(context_, print_source(tree));
-  program.build(("-w " + tree.build_options).c_str());
+Device::Device() : context_(cl::Device::getDefault()), queue_(context_) {}
 
-  std::deque<GuardedMemory> memory;
-  std::vector<cl::Buffer> buffers;
-  for (size_t i = 0; i < tree.buffers.size(); ++i) {
-    const Scalar scalar = tree.buffers[i].type.scalar;
-    const std::vector<Bits>& cells = test.expectation[i].before;
-    const size_t size = cells.size() * bytes_of(scalar);
-    std::byte* data = memory.emplace_back(size, tree.buffers[i].guard_start).data();
-    pack(cells.data(), cells.size(), scalar, data);
-    buffers.emplace_back(context_, CL_MEM_USE_HOST_PTR, size, data);
+cl::Kernel Device::build(const Program& program) const {
+  const cl::Program built(context_, print_source(program));
+  built.build(("-w " + print_options(program)).c_str());
+  return {built, kKernelName};
+}
+
+Verdict Device::check(const Case& test) const {
+  return unless_refused([&] { return Trial(*this, build(test.program), test).run(); });
+}
+
+Trial::Trial(const Device& device, cl::Kernel kernel, const Case& test)
+    : queue_(device.queue()), kernel_(std::move(kernel)), test_(test) {
+  for (size_t i = 0; i < test.program.buffers.size(); ++i) {
+    const Buffer& buffer = test.program.buffers[i];
+    const std::vector<std::byte>& bytes = before_.emplace_back(pack(test.expectation[i].before, buffer.type.scalar));
+    after_.push_back(pack(test.expectation[i].after, buffer.type.scalar));
+    is_written_.push_back(test.expectation[i].before != test.expectation[i].after);
+    std::byte* data = memory_.emplace_back(bytes.size(), buffer.guard_start).data();
+    std::memcpy(data, bytes.data(), bytes.size());
+    buffers_.emplace_back(device.context(), CL_MEM_USE_HOST_PTR, bytes.size(), data);
   }
+  set_arguments(kernel_, test.program.kernel(), buffers_);
+}
 
-  cl::Kernel kernel(program, kKernelName);
-  set_arguments(kernel, tree.kernel(), buffers);
-  const Launch& launch = tree.launch;
+Verdict Trial::run() {
+  const bool is_first = std::exchange(is_fresh_, false);
+  for (size_t i = 0; i < buffers_.size() && !is_first; ++i) {
+    if (is_written_[i]) queue_.enqueueWriteBuffer(buffers_[i], CL_TRUE, 0, before_[i].size(), before_[i].data());
+  }
+  const Launch& launch = test_.program.launch;
   cl::Event done;
   queue_.enqueueNDRangeKernel(
-      kernel, range(launch.offset, launch.dimensions), range(launch.global(), launch.dimensions),
+      kernel_, range(launch.offset, launch.dimensions), range(launch.global(), launch.dimensions),
       launch.gives_local_size ? range(launch.local, launch.dimensions) : cl::NullRange, nullptr, &done);
   done.wait();
 
-  for (size_t i = 0; i < buffers.size(); ++i) {
-    std::vector<std::byte> bytes(buffers[i].getInfo<CL_MEM_SIZE>());
-    queue_.enqueueReadBuffer(buffers[i], CL_TRUE, 0, bytes.size(), bytes.data());
-    const std::string differences = compare(bytes.data(), test.expectation[i].after, tree.buffers[i].type.scalar);
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    void* bytes = queue_.enqueueMapBuffer(buffers_[i], CL_TRUE, CL_MAP_READ, 0, after_[i].size());
+    const bool is_same = std::memcmp(bytes, after_[i].data(), after_[i].size()) == 0;
+    const std::string differences = is_same ? ""
+                                            : compare(static_cast<std::byte*>(bytes), test_.expectation[i].after,
+                                                      test_.program.buffers[i].type.scalar);
+    queue_.enqueueUnmapMemObject(buffers_[i], bytes);
+    queue_.finish();
     if (!differences.empty()) return {Verdict::Kind::wrong, "in buffer " + std::to_string(i) + ", " + differences};
   }
   return {};

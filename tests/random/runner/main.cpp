@@ -4,62 +4,36 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <charconv>
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstring>
 #include <iostream>
-#include <span>
+#include <optional>
 #include <system_error>
 
+#include "tests/random/generator/stages.h"
 #include "tests/random/runner/device.h"
+#include "tests/random/runner/options.h"
+#include "tests/random/runner/relaunch.h"
 #include "tests/random/runner/shrinker.h"
+#include "tests/random/runner/tally.h"
+#include "tests/random/runner/variant_log.h"
 #include "tests/random/tree/printer.h"
 
 namespace weft::random {
 namespace {
 
-constexpr const char* kUsage = R"(usage: random_kernels [--print | --shrink] [--portable] FIRST_SEED [COUNT]
-
-Runs COUNT (default 1) random kernels on the first OpenCL device and checks their results.
-
-  --print     print each kernel and its launch, and run nothing
-  --shrink    cut each failing kernel down to a small one, and print that
-  --portable  leave out what only Weft promises, to run on another platform
-)";
-
-constexpr unsigned kSecondsForKernel = 120;
 constexpr unsigned kSecondsWhileShrinking = 10;
 constexpr std::chrono::seconds kWorthANote{2};
 constexpr int kCannotRun = 2;
 
-struct Options {
-  uint64_t first = 0;
-  uint64_t count = 1;
-  bool print = false;
-  bool shrink = false;
-  bool portable = false;
+// In memory that the children share, so that it outlasts one that crashes.
+struct Progress {
+  uint64_t seed = 0;
+  Tally tally;
+  Tuning tuning;
 };
-
-Options parse(std::span<char*> arguments) {
-  Options options;
-  int numbers = 0;
-  for (const std::string_view argument : arguments) {
-    if (argument == "--print") {
-      options.print = true;
-    } else if (argument == "--shrink") {
-      options.shrink = true;
-    } else if (argument == "--portable") {
-      options.portable = true;
-    } else {
-      const auto [end, error] =
-          std::from_chars(argument.begin(), argument.end(), numbers++ == 0 ? options.first : options.count);
-      if (error != std::errc() || end != argument.end()) throw std::invalid_argument(kUsage);
-    }
-  }
-  if (numbers < 1 || numbers > 2) throw std::invalid_argument(kUsage);
-  return options;
-}
 
 // Returns the child's wait status, which is 0 if `work` returned 0. This process itself never loads a platform.
 int in_child(const std::function<int()>& work) {
@@ -85,33 +59,53 @@ int in_child(const std::function<int()>& work) {
 
 void print(const Case& test) { std::cout << print_source(test.program) << print_launch(test.program); }
 
-void print_shrunk(const Case& failing, int status) {
+void print(uint64_t seed, const Options& options) {
+  std::cout << "// seed " << seed << '\n';
+  if (options.launches == 0) return print(generate(seed, options.portable));
+  const std::vector<Case> stages = generate_stages(seed, options.portable);
+  std::cout << print_source(stages.front().program);
+  for (size_t i = 0; i < stages.size(); ++i) std::cout << "// stage " << i << '\n' << print_launch(stages[i].program);
+}
+
+void print_shrunk(const Case& failing, int status, unsigned seconds) {
   const Case small = shrink(failing, [&](const Case& test) {
     return status == in_child([&] {
              // What a crashing platform prints is the same for every attempt.
              close(STDERR_FILENO);
-             alarm(kSecondsWhileShrinking);
+             alarm(seconds);
              return static_cast<int>(Device().check(test).kind);
            });
   });
   print(small);
   in_child([&] {
-    alarm(kSecondsWhileShrinking);
+    alarm(seconds);
     std::cout << Device().check(small).explanation << '\n';
     return 0;
   });
 }
 
-// Stops at the first failure, and leaves `seed` there.
-int check_from(uint64_t& seed, const Options& options) {
-  Device device;
-  for (; seed - options.first < options.count; ++seed) {
-    alarm(kSecondsForKernel);
-    const Case test = generate(seed, options.portable);
-    const auto start = std::chrono::steady_clock::now();
-    const Verdict verdict = device.check(test);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    if (taken > kWorthANote) std::cout << "seed " << seed << " took " << taken.count() << " s\n" << std::flush;
+Verdict check_once(const Device& device, uint64_t seed, const Options& options) {
+  const Case test = generate(seed, options.portable);
+  const auto start = std::chrono::steady_clock::now();
+  Verdict verdict = device.check(test);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  if (taken > kWorthANote) std::cout << "seed " << seed << " took " << taken.count() << " s\n" << std::flush;
+  return verdict;
+}
+
+// Stops at the first failure, and leaves the seed there.
+int check_from(Progress& progress, const Options& options, std::optional<VariantLog>& log) {
+  if (log) log->capture();
+  const Device device;
+  for (uint64_t& seed = progress.seed; seed - options.first < options.count; ++seed) {
+    alarm(options.seconds * (options.launches == 0 ? 1 : 5));
+    if (log) log->clear();
+    const Verdict verdict = options.launches == 0 ? check_once(device, seed, options)
+                                                  : relaunch(device, generate_stages(seed, options.portable),
+                                                             options.launches, *log, progress.tuning);
+    if (log) {
+      for (const auto& variant : log->read().variants_run()) progress.tally.add(variant);
+    }
     if (verdict.kind == Verdict::Kind::right) continue;
     std::cout << "seed " << seed << ": " << verdict.explanation << '\n';
     return static_cast<int>(verdict.kind);
@@ -119,15 +113,30 @@ int check_from(uint64_t& seed, const Options& options) {
   return 0;
 }
 
+// Returns whether the run covered what the options ask for.
+bool report_coverage(const Progress& progress, const Options& options) {
+  if (options.tally) std::cout << progress.tally.report();
+  if (options.cover && !progress.tally.has_seen_all()) return false;
+  if (options.launches == 0) return true;
+  const Tuning& tuning = progress.tuning;
+  std::cout << tuning.launches << " launches were checked; " << tuning.duels << " tuned variants ran, and "
+            << tuning.wins << " took over\n";
+  return tuning.duels > 0;
+}
+
 int check_all(const Options& options) {
-  void* shared = mmap(nullptr, sizeof(uint64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void* shared = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mmap");
-  uint64_t& seed = *static_cast<uint64_t*>(shared);
+  Progress& progress = *new (shared) Progress;
+  std::optional<VariantLog> log;
+  if (options.tally || options.launches > 0) log.emplace();
   uint64_t failures = 0;
+  uint64_t& seed = progress.seed;
   for (seed = options.first; seed - options.first < options.count; ++seed) {
-    const int status = in_child([&] { return check_from(seed, options); });
+    const int status = in_child([&] { return check_from(progress, options, log); });
     if (status == 0) break;
     ++failures;
+    if (log) std::cout << log->text();
     if (WIFSIGNALED(status)) {
       std::cout << "seed " << seed << ": " << (WTERMSIG(status) == SIGALRM ? "hangs" : strsignal(WTERMSIG(status)))
                 << '\n';
@@ -137,10 +146,12 @@ int check_all(const Options& options) {
     } else if (WEXITSTATUS(status) < static_cast<int>(Verdict::Kind::wrong)) {
       std::cout << "seed " << seed << ": the platform ended the process\n";
     }
-    if (options.shrink) print_shrunk(generate(seed, options.portable), status);
+    if (options.shrink)
+      print_shrunk(generate(seed, options.portable), status, std::min(options.seconds, kSecondsWhileShrinking));
   }
+  const bool is_covered = report_coverage(progress, options);
   std::cout << options.count - failures << " of " << options.count << " kernels are right\n";
-  return failures == 0 ? 0 : 1;
+  return failures == 0 && is_covered ? 0 : 1;
 }
 
 }  // namespace
@@ -149,12 +160,9 @@ int check_all(const Options& options) {
 int main(int argc, char** argv) {
   using namespace weft::random;
   try {
-    const Options options = parse({argv + 1, argv + argc});
+    const Options options = parse_options({argv + 1, argv + argc});
     if (!options.print) return check_all(options);
-    for (uint64_t i = 0; i < options.count; ++i) {
-      std::cout << "// seed " << options.first + i << '\n';
-      print(generate(options.first + i, options.portable));
-    }
+    for (uint64_t i = 0; i < options.count; ++i) print(options.first + i, options);
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -95,7 +95,8 @@ class Shrinker {
   void statement(Statement& node) {
     for (Block& inner : node.blocks) block(inner);
     if (!edits_expressions_) return;
-    const bool writes = node.kind == Kind::assign || node.kind == Kind::update || node.kind == Kind::call;
+    const bool writes =
+        node.kind == Kind::assign || node.kind == Kind::update || node.kind == Kind::call || node.kind == Kind::locked;
     for (size_t i = 0; i < node.operands.size(); ++i) {
       Expression& operand = node.operands[i];
       const bool is_place = (writes && i == 0) || (node.kind == Kind::update && i == 2);

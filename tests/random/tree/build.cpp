@@ -12,7 +12,9 @@ Expression query(Query what, int dimension) { return {Op::query, kSize, 4 * stat
 
 Expression binary(Op op, const Expression& left, const Expression& right) {
   Type type = left.type;
-  if (is_comparison(op)) type.scalar = type.width == 1 ? Scalar::i32 : signed_twin(type.scalar);
+  if (is_comparison(op))
+    type = type.is_pointer() || type.width == 1 ? kInt : Type{signed_twin(type.scalar), type.width};
+  if (op == Op::difference) type = {Scalar::i64};
   return {op, type, 0, {left, right}};
 }
 
@@ -28,6 +30,12 @@ Expression select(const Expression& condition, const Expression& yes, const Expr
 
 Expression load(const Expression& pointer, const Expression& index) {
   return {Op::load, pointer.type.pointee(), 0, {pointer, index}};
+}
+
+Expression load(const Expression& pointer, int64_t index) { return load(pointer, constant(kInt, index)); }
+
+Expression offset(const Expression& pointer, int64_t index) {
+  return index == 0 ? pointer : binary(Op::offset, pointer, constant(kInt, index));
 }
 
 Expression component(const Expression& vector, int which) {
@@ -54,6 +62,29 @@ Expression wrapping(Op op, const Expression& left, const Expression& right) {
 }
 
 Statement assign(const Expression& place, const Expression& value) { return {Kind::assign, {place, value}}; }
+
+Statement advance(const Expression& variable, const Expression& step) {
+  Statement node = assign(variable, binary(variable.type.is_pointer() ? Op::offset : Op::add, variable, step));
+  node.spelling.compound = true;
+  return node;
+}
+
+Statement advance(const Expression& variable, int64_t step) {
+  return advance(variable, constant(variable.type.is_pointer() ? kInt : variable.type, step));
+}
+
+Statement update(Update how, std::vector<Expression> operands, Spelling spelling) {
+  return {Kind::update, std::move(operands), {}, static_cast<int>(how), spelling};
+}
+
+Statement for_loop(const Expression& goes_on, Block body, Block steps) {
+  return {Kind::for_loop, {goes_on}, {std::move(body), std::move(steps)}};
+}
+
+Block count_to(const Expression& counter, const Expression& limit, Block body) {
+  return {assign(counter, constant(counter.type, 0)),
+          for_loop(binary(Op::less, counter, limit), std::move(body), {advance(counter, 1)})};
+}
 
 Statement when(const Expression& condition, Block body) { return {Kind::branch, {condition}, {std::move(body), {}}}; }
 

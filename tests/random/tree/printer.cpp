@@ -4,6 +4,8 @@
 #include <set>
 #include <sstream>
 
+#include "tests/random/tree/atomic_text.h"
+
 namespace weft::random {
 namespace {
 
@@ -15,14 +17,13 @@ constexpr std::array kScalarNames = {"char", "uchar", "short", "ushort", "int",
 constexpr std::array kSpaceNames = {"", "", "local ", "global ", "constant "};
 constexpr std::array kQueryNames = {"get_global_id",  "get_global_size", "get_global_offset", "get_local_id",
                                     "get_local_size", "get_group_id",    "get_num_groups"};
-constexpr std::array kAtomicNames = {"add", "sub", "inc", "dec", "min", "max", "and", "or", "xor", "xchg"};
 
 const std::map<Op, string> kInfix = {
     {Op::add, "+"},         {Op::subtract, "-"},     {Op::multiply, "*"},       {Op::divide, "/"},
     {Op::remainder, "%"},   {Op::bit_and, "&"},      {Op::bit_or, "|"},         {Op::bit_xor, "^"},
     {Op::shift_left, "<<"}, {Op::shift_right, ">>"}, {Op::less, "<"},           {Op::less_equal, "<="},
     {Op::greater, ">"},     {Op::equal, "=="},       {Op::greater_equal, ">="}, {Op::not_equal, "!="},
-    {Op::offset, "+"},      {Op::logical_or, "||"},  {Op::logical_and, "&&"}};
+    {Op::offset, "+"},      {Op::logical_or, "||"},  {Op::logical_and, "&&"},   {Op::difference, "-"}};
 const std::map<Op, string> kBuiltIns = {{Op::min, "min"},           {Op::max, "max"},       {Op::clamp, "clamp"},
                                         {Op::popcount, "popcount"}, {Op::rotate, "rotate"}, {Op::mul_hi, "mul_hi"},
                                         {Op::fabs, "fabs"},         {Op::floor, "floor"},   {Op::fma, "fma"},
@@ -130,6 +131,9 @@ class FunctionPrinter {
       case Op::load:
       case Op::element:
         return operand(0) + "[" + operand(1) + "]";
+      case Op::volatile_load:
+      case Op::atomic_load:
+        return print_read(word(node, node.op == Op::atomic_load));
       case Op::vector_load:
         return "vload" + to_string(node.type.width) + "(" + operand(1) + ", " + operand(0) + ")";
       case Op::compose:
@@ -159,18 +163,28 @@ class FunctionPrinter {
 
   string assignment(const Statement& node) {
     const Expression& place = node.operands[0];
-    if (place.op != Op::vector_load) return text(place) + " = " + text(node.operands[1]);
-    return "vstore" + to_string(place.type.width) + list({node.operands[1], place.operands[1], place.operands[0]});
+    const Expression& value = node.operands[1];
+    if (place.op == Op::vector_load) {
+      return "vstore" + to_string(place.type.width) + list({value, place.operands[1], place.operands[0]});
+    }
+    const bool adds = (value.op == Op::add || value.op == Op::offset) && value.operands[0] == place;
+    if (!adds || !node.spelling.compound) return text(place) + " = " + text(value);
+    const string step = text(value.operands[1]);
+    if (step == "1" || step == "1L") return "++" + text(place);
+    return step == "(-1)" || step == "(-1L)" ? text(place) + "--" : text(place) + " += " + step;
+  }
+
+  Word word(const Expression& place, bool c11) {
+    return {"&" + text(place.operands[0]) + "[" + text(place.operands[1]) + "]",
+            name_in(kSpaceNames, place.operands[0].type.space), value_type(place.type), c11};
   }
 
   string update(const Statement& node) {
     const auto how = static_cast<Update>(node.number);
-    if (how == Update::agree) return assignment(node);
-    const string address = "&" + text(node.operands[0]);
-    if (how == Update::ticket) return "atomic_add(" + address + " + 1, atomic_inc(" + address + "))";
-    const bool counts = how == Update::increment || how == Update::decrement;
-    return (node.operands.size() > 2 ? text(node.operands[2]) + " = " : "") + "atomic_" + name_in(kAtomicNames, how) +
-           "(" + address + (counts ? "" : ", " + text(node.operands[1])) + ")";
+    if (how == Update::agree) return assignment(node) + ";";
+    const string result = node.operands.size() > 2 ? text(node.operands[2]) : "";
+    return print_update(word(node.operands[0], node.spelling.c11), how, node.spelling.retry, text(node.operands[1]),
+                        result);
   }
 
   string statement(const Statement& node, int depth) {
@@ -180,7 +194,7 @@ class FunctionPrinter {
       case Kind::assign:
         return assignment(node) + ";";
       case Kind::update:
-        return update(node) + ";";
+        return update(node);
       case Kind::call:
         called_.insert(node.number);
         return text(node.operands[0]) + " = f" + number + list(node.operands, 1) + ";";
@@ -189,6 +203,8 @@ class FunctionPrinter {
         return "s" + number + " = s" + to_string(1 - node.number) + ";";
       case Kind::barrier:
         return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
+      case Kind::locked:
+        return print_locked(word(node.operands[0], node.spelling.c11), static_cast<Lock>(node.number), braced(0));
       case Kind::branch:
         return "if " + list(node.operands) + braced(0) + (node.blocks[1].empty() ? "" : " else" + braced(1));
       case Kind::for_loop: {
@@ -255,6 +271,10 @@ string print_source(const Program& program) {
   return "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n" + source;
 }
 
+string print_options(const Program& program) {
+  return (program.is_version_3 ? "-cl-std=CL3.0 " : "") + program.build_options;
+}
+
 string print_launch(const Program& program) {
   const Launch& launch = program.launch;
   const auto sizes = [&](const Sizes& values) {
@@ -264,7 +284,7 @@ string print_launch(const Program& program) {
   };
   string text = "// global " + sizes(launch.global()) + ", local " +
                 (launch.gives_local_size ? sizes(launch.local) : "not given") + ", offset " + sizes(launch.offset) +
-                ", options \"" + program.build_options + "\"\n";
+                ", options \"" + print_options(program) + "\"\n";
   const std::vector<Variable>& variables = program.kernel().variables;
   for (size_t i = 0; i < variables.size(); ++i) {
     const Variable& variable = variables[i];
@@ -273,7 +293,10 @@ string print_launch(const Program& program) {
     if (variable.type.space == Space::local_memory) {
       text += to_string(variable.argument[0]) + " local elements\n";
     } else if (variable.type.is_pointer()) {
-      text += "buffer " + to_string(variable.argument[0]) + "\n";
+      const Buffer& buffer = program.buffers[variable.argument[0]];
+      text += "buffer " + to_string(variable.argument[0]) +
+              (buffer.fill ? ", filled with " + print_number(buffer.type.scalar, *buffer.fill) : "") +
+              (buffer.spare > 0 ? ", with " + to_string(buffer.spare) + " spare elements" : "") + "\n";
     } else {
       std::vector<string> parts(variable.type.width);
       for (size_t c = 0; c < parts.size(); ++c) parts[c] = print_number(variable.type.scalar, variable.argument[c]);

@@ -12,6 +12,8 @@ inline constexpr const char* kKernelName = "random_kernel";
 // Leaves out the functions and variables that nothing uses.
 std::string print_source(const Program& program);
 
+std::string print_options(const Program& program);
+
 // The launch and its arguments, as comment lines.
 std::string print_launch(const Program& program);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,9 @@ enum class Op : uint8_t {
   query,        // immediate: 4 * Query + dimension
   load,         // pointer[index]
   vector_load,  // vloadN(index, pointer)
+  volatile_load, atomic_load,  // Of pointer[index].
   offset,       // pointer + index
+  difference,   // pointer - pointer
   compose,      // (typeN)(a, b, ...), or one scalar for all
   swizzle,      // immediate: a component's number in each four bits
   element,      // vector[index]
@@ -39,7 +42,24 @@ enum class Update : uint8_t {
   ticket,  // Adds what atomic_inc returns to the next element: the sum is the same in any order.
   agree,   // A plain store, of the value that all others store.
 };
+
+enum class Lock : uint8_t {
+  exchange,
+  compare_exchange,  // From 0 to 1.
+  test_first,        // The same, but only tried when a read finds it free.
+  inside_loop,       // The guarded code is in the loop that tries, as is usual on GPUs.
+  bit,               // The lowest bit of a word whose other bits stay.
+  semaphore,         // Counts down from 1.
+};
 // clang-format on
+
+// Ways to write a statement, which all mean the same.
+struct Spelling {
+  bool compound = false;  // `x += y` or `++x`, for an assignment that has that form.
+  bool c11 = false;       // The atomics of OpenCL C 3.0.
+  // An update as a compare-exchange loop, which reads again after a failure or takes the value that the failure saw.
+  enum class Retry : uint8_t { none, reads_again, takes_result } retry = Retry::none;
+};
 
 constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::not_equal; }
 
@@ -53,11 +73,12 @@ struct Expression {
 };
 
 enum class Kind : uint8_t {
-  assign,       // operands: a variable, its swizzle or element, or a load; the value
+  assign,       // operands: a variable or a load, or a swizzle or element of either; the value
   update,       // number: the Update. operands: a load; the value; perhaps a variable for the old value
   call,         // number: the function. operands: a variable for the result; the arguments
   copy_record,  // number: the record to overwrite with the other
   barrier,
+  locked,      // number: the Lock. operands: a load, of the lock's word. blocks: what it guards
   branch,      // operands: the condition. blocks: then, else
   for_loop,    // operands: the condition. blocks: the body, assignments that step
   while_loop,  // operands: the condition. blocks: the body
@@ -80,6 +101,7 @@ struct Statement {
   std::vector<Expression> operands = {};
   std::vector<Block> blocks = {};
   int number = 0;
+  Spelling spelling = {};
 };
 
 inline constexpr int kNoRecord = -1;
@@ -104,11 +126,13 @@ struct Function {
   Block body;
 };
 
-// A buffer has no set size: it ends with the last element that the interpreter sees used.
+// A buffer has no set size: it ends `spare` elements after the last that the interpreter sees used.
 struct Buffer {
   Type type;
   uint64_t seed = 0;
-  bool guard_start = false;  // Which end touches an inaccessible page.
+  bool guard_start = false;       // Which end touches an inaccessible page.
+  std::optional<Bits> fill = {};  // What every cell starts as, in place of noise from the seed.
+  int spare = 0;
 };
 
 using Sizes = std::array<uint64_t, 3>;
@@ -130,8 +154,10 @@ struct Program {
   std::vector<Buffer> buffers;
   Launch launch;
   std::string build_options;
-  // Whether work-items may return while others go on to a barrier, which OpenCL leaves undefined and Weft does not.
-  bool may_retire = false;
+  bool is_version_3 = false;  // Of OpenCL C.
+  // Otherwise it may do what OpenCL leaves undefined and Weft does not: return while others go on to a barrier,
+  // overflow signed integers, point just outside an array, and share a vector's elements out among work-items.
+  bool portable = true;
 
   const Function& kernel() const { return functions.back(); }
 };
