@@ -15,6 +15,7 @@ add_library(
   check/races.cpp
   check/shadow_plan.cpp
   check/source_places.cpp
+  passes/address_steps.cpp
   passes/alias_scopes.cpp
   passes/alignment.cpp
   passes/barrier_regions.cpp

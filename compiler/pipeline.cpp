@@ -62,6 +62,8 @@ constexpr StringLiteral kOptimise =
     "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,"
     "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
+constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses,adce,simplifycfg";
+
 bool calls_primitive(const Instruction& instruction) {
   const StringRef name = callee_name(instruction);
   return is_stride_hint(instruction) || is_contained({primitive::kBarrier, kLooseBarrier, primitive::kSpaceOf}, name) ||
@@ -141,7 +143,11 @@ class Pipeline {
       entry.setSubprogram(source);
     }
     done("entry");
-    for (Function& function : module_) optimise(function, kOptimise);
+    for (Function& function : module_) {
+      optimise(function, kOptimise);
+      // Nothing is known of the pointers that a function which stayed a call follows.
+      if (variant_.compact && !function.getName().starts_with(kProgramPrefix)) optimise(function, kStepAddresses);
+    }
     lower_lanewise_calls(module_, variant_.isa);
     forbid_unfused_estimates(module_, variant_.isa);
     if (choice_.width > 1 && variant_.isa != abi::Isa::avx512) for_each(module_, widen_masks);

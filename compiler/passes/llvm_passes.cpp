@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/ir_contract.h"
+#include "compiler/passes/address_steps.h"
 #include "compiler/passes/unrolling.h"
 
 namespace weft::compiler {
@@ -39,6 +40,8 @@ LlvmPasses::LlvmPasses(TargetMachine& target) : managers_(std::make_unique<Manag
           passes.addPass(InferAddressSpacesPass(kGenericSpace));
         } else if (name == "request-unrolling") {
           passes.addPass(RequestUnrolling());
+        } else if (name == "step-addresses") {
+          passes.addPass(StepAddresses());
         } else {
           return false;
         }

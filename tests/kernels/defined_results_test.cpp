@@ -43,6 +43,16 @@ TEST_F(DefinedResults, AnIndexMayWrapOnItsWay) {
               [](Item w) { return (w.size + 1) / 2; });
 }
 
+TEST_F(DefinedResults, AnIndexMayLeaveItsBufferBetweenAccessesAndWrapBack) {
+  const Kernel k = kernel(R"(
+    kernel void k(global uchar* out, int step, int n) {
+      for (int k = 0, at = get_global_id(0); k < n; ++k, at += step) {
+        if (at >= 0 && at < n) ++out[at];
+      }
+    })");
+  EXPECT_EQ(output_of<cl_uchar>(k, {.global = {64}}, 1 << 30, 64), std::vector<cl_uchar>(64, 16));
+}
+
 TEST_F(DefinedResults, APointerBeforeItsArrayIsLess) {
   for (const char* array : {"int a[70];", "local int all[64][70]; local int* a = all[lid];"}) {
     expect_each(std::string(array) + R"(

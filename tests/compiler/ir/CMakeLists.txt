@@ -3,6 +3,7 @@ find_program(WEFT_FILECHECK FileCheck HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 foreach(
   file
   accesses.cl
+  address_steps.cl
   alias_scopes.cl
   alignment.cl
   atomics.cl

@@ -1,0 +1,20 @@
+// Works addresses out from earlier ones. LLVM does that only for an index that cannot wrap, and ours may.
+//
+//   a[i] + a[i + 1]                    =>   p = &a[i];  p[0] + p[1]
+//   for (k = 0; ...; ++k) a[i + k * n]   =>   p = &a[i];  for (...; p += n) *p
+//
+// In a compact launch, two accesses to one buffer are under 2^31 bytes apart, so their distance follows from its low 32
+// bits, whatever has wrapped. That holds only if both take place.
+//
+// Needs: a compact launch, and loop-simplify form.  Leaves: the old address arithmetic, dead.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft::compiler {
+
+struct StepAddresses : llvm::PassInfoMixin<StepAddresses> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+};
+
+}  // namespace weft::compiler
