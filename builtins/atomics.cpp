@@ -1,5 +1,4 @@
-// The atomic functions of OpenCL C 1.x, and those of C11, with cl_ext_float_atomics. The former are relaxed, but for
-// the exchanges, of which programs make locks with no fence.
+// The atomic functions of OpenCL C 1.x, which are relaxed, and those of C11, with cl_ext_float_atomics.
 //
 // A memory_order is an int with the values of __ATOMIC_*. Scopes are ignored, since all memory is coherent.
 #include "builtins/types.h"
@@ -35,9 +34,9 @@ bool compare_exchange(T* object, T* expected, T desired, int order) {
   WEFT_OLD_UPDATE(prefix, xor)                                                                               \
   static T prefix##inc(T* object) { return prefix##add(object, 1); }                                         \
   static T prefix##dec(T* object) { return prefix##sub(object, 1); }                                         \
-  static T prefix##xchg(T* object, T value) { return __atomic_exchange_n(object, value, __ATOMIC_ACQ_REL); } \
+  static T prefix##xchg(T* object, T value) { return __atomic_exchange_n(object, value, __ATOMIC_RELAXED); } \
   static T prefix##cmpxchg(T* object, T expected, T desired) {                                               \
-    __atomic_compare_exchange_n(object, &expected, desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);      \
+    __atomic_compare_exchange_n(object, &expected, desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);      \
     return expected;                                                                                         \
   }
 
@@ -50,7 +49,7 @@ struct OldAtomics {
 WEFT_WIDE_INTEGERS(WEFT_INSTANTIATE, OldAtomics);
 
 float atomic_xchg(float* object, float value) {
-  return as<float>(__atomic_exchange_n(reinterpret_cast<uint*>(object), bits_of(value), __ATOMIC_ACQ_REL));
+  return as<float>(__atomic_exchange_n(reinterpret_cast<uint*>(object), bits_of(value), __ATOMIC_RELAXED));
 }
 
 #define WEFT_UPDATE(name, builtin)                                                                \

@@ -61,9 +61,9 @@ T scale(T x, T rounded) {
     // In two steps, of which only the second rounds.
     const T first = mad(n, T(0.5), kRounder<T>);
     const T product = x * add_to_exponent(T(1), first) * add_to_exponent(T(1), rounded - (first - kRounder<T>));
-    if (is_nan(n)) return kNan<T>;
-    if (n < -kExponentLimit<T>) return 0;
-    return n > kExponentLimit<T> ? kInfinity<T> : product;
+    const T number = n > kExponentLimit<T> ? kInfinity<T> : product;
+    const T result = n < -kExponentLimit<T> ? 0 : number;
+    return is_nan(n) ? kNan<T> : result;
   });
 }
 

@@ -86,8 +86,9 @@ class Pipeline {
     DebugVariables variables;
 
     keep_only(kernel);
-    for_each(module_, define_results);
     for_each(module_, narrow_element_stores);
+    for_each(module_, define_results);
+    forbid_invented_races(module_);
     done("define");
     bind_known_arguments(kernel, kernel_, variant_);
     std::shared_ptr<CheckTable> check_table;
@@ -105,6 +106,7 @@ class Pipeline {
     done("inline");
     Function& item = *make_item_function(kernel, kernel_, variant_);
     done("item-function");
+    pin_accesses_to_signals(item);
     for (Function& function : module_) optimise(function, kSimplify);
     answer_space_queries(item);
     for_each(module_, relax_buffer_alignment);
@@ -176,7 +178,6 @@ class Pipeline {
     choice_ = choose_width(item, shapes, wait, kernel_, variant_, remarks_);
     ensure(std::has_single_bit(choice_.width) && choice_.width <= kMaxWidth, "the width is a small power of two");
     may_wait_ = wait.read != nullptr;
-    if (may_wait_) pin_accesses_to_signals(item);
   }
 
   void prepare(Region& region, const Regions& regions) {

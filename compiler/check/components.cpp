@@ -17,14 +17,10 @@ struct Component {
 
 unsigned width_of(const Value* vector) { return cast<FixedVectorType>(vector->getType())->getNumElements(); }
 
-// As the fourth component of a float3 is.
+// As the fourth component of a float3 may be.
 bool is_padding(const Value* stored, unsigned index) {
-  if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(stored)) {
-    const int source = shuffle->getMaskValue(index);
-    return source < 0 || isa<UndefValue>(shuffle->getOperand(source / width_of(shuffle->getOperand(0))));
-  }
-  const auto* known = dyn_cast<Constant>(stored);
-  return known && isa_and_present<UndefValue>(known->getAggregateElement(index));
+  const auto* shuffle = dyn_cast<ShuffleVectorInst>(stored);
+  return shuffle && shuffle->getMaskValue(index) < 0;
 }
 
 bool is_used(Component component, unsigned depth = 0) {

@@ -5,24 +5,12 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/passes/defined_results.h"
+
 namespace weft::compiler {
 namespace {
 
 using llvm::Instruction;
-
-// Clang folds 1 / 0 and (int)1e30f to poison as it goes.
-void replace_poison(Instruction& instruction) {
-  // Here poison marks the elements that are not used.
-  if (llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::InsertValueInst>(instruction)) return;
-  for (llvm::Use& operand : instruction.operands()) {
-    auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
-    if (!constant || !(llvm::isa<llvm::UndefValue>(constant) || constant->containsUndefOrPoisonElement())) continue;
-    llvm::Type* type = constant->getType();
-    operand = llvm::isa<llvm::UndefValue>(constant)
-                  ? llvm::Constant::getNullValue(type)
-                  : llvm::Constant::replaceUndefsWith(constant, llvm::Constant::getNullValue(type->getScalarType()));
-  }
-}
 
 void guard_divisor(Instruction& division) {
   llvm::IRBuilder<> builder(&division);
@@ -77,7 +65,10 @@ bool is_expectation(const llvm::CallInst& call) {
 
 void define_operations(llvm::Function& function) {
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    replace_poison(instruction);
+    // Clang folds 1 / 0 and (int)1e30f to poison as it goes. In these, poison still marks the elements that are not
+    // used.
+    if (!llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::InsertValueInst>(instruction))
+      llvm::for_each(instruction.operands(), replace_poison);
     if (instruction.isIntDivRem()) {
       guard_divisor(instruction);
     } else if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {

@@ -47,9 +47,19 @@ unsigned element_count(const Value* vector) { return cast<FixedVectorType>(vecto
 
 }  // namespace
 
+void replace_poison(Use& operand) {
+  auto* constant = dyn_cast<Constant>(operand);
+  if (!constant || !(isa<UndefValue>(constant) || constant->containsUndefOrPoisonElement())) return;
+  Type* type = constant->getType();
+  operand = isa<UndefValue>(constant)
+                ? Constant::getNullValue(type)
+                : Constant::replaceUndefsWith(constant, Constant::getNullValue(type->getScalarType()));
+}
+
 void define_results(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    if (isa<OverflowingBinaryOperator>(instruction)) instruction.dropPoisonGeneratingFlags();
+    if (!isa<FPMathOperator, GetElementPtrInst, CallInst>(instruction)) instruction.dropPoisonGeneratingAnnotations();
+    if (isa<InsertElementInst, ShuffleVectorInst>(instruction)) for_each(instruction.operands(), replace_poison);
     if (instruction.isShift()) {
       wrap_round(instruction, 1, instruction.getType()->getScalarSizeInBits());
     } else if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
@@ -63,6 +73,15 @@ void define_results(Function& function) {
       // The flag would make the result poison for the least integer, or for zero.
       call->setArgOperand(1, ConstantInt::getFalse(call->getContext()));
     }
+  }
+}
+
+// LLVM does that only where it knows that the address is valid, which it cannot for a buffer. The attribute's sole
+// effect without the sanitizer's own pass is this one.
+void forbid_invented_races(Module& module) {
+  if (all_of(module.globals(), [](const GlobalVariable& variable) { return variable.isConstant(); })) return;
+  for (Function& function : module) {
+    if (!function.isDeclaration()) function.addFnAttr(Attribute::SanitizeThread);
   }
 }
 

@@ -77,7 +77,9 @@ SmallVector<Write, 4> writes_of(StoreInst& store, const LoadInst& load) {
       const Element source = source_of({stored, index});
       return source.vector == insert && source.index == index && is_kept(insert->getOperand(0), index);
     });
-    if (only_inserts) return {{insert->getOperand(2), insert->getOperand(1)}};
+    Value* index = insert->getOperand(2);
+    Constant* count = ConstantInt::get(index->getType(), element_count(insert));
+    if (only_inserts) return {{IRBuilder<>(&store).CreateURem(index, count), insert->getOperand(1)}};
   }
   SmallVector<Write, 4> writes;
   bool keeps_any = false;

@@ -1,5 +1,6 @@
 #include "compiler/vectorizer/locks.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -16,12 +17,16 @@ using namespace llvm;
 
 namespace {
 
+// Null stands for any memory.
 SmallVector<const Value*, 2> objects_of(const Instruction& access) {
+  const auto* call = dyn_cast<CallInst>(&access);
+  if (call && !call->getCalledFunction()->isDeclaration()) return {nullptr};
   SmallVector<const Value*, 2> objects;
   for (const Value* operand : access.operand_values()) {
     if (operand->getType()->isPointerTy() && !isa<Function>(operand))
       getUnderlyingObjects(operand, objects, nullptr, 0);
   }
+  if (!all_of(objects, IsaPred<Argument, AllocaInst, Constant>)) return {nullptr};
   return objects;
 }
 
@@ -56,7 +61,11 @@ class Influence {
       if (loop_.contains(cast<Instruction>(user))) affected_.insert(cast<Instruction>(user));
     }
     if (!instruction.mayWriteToMemory() || isa<LoadInst>(instruction)) return true;
-    for (const Value* object : objects_of(instruction)) affected_.insert_range(std::exchange(readers_[object], {}));
+    const SmallVector<const Value*, 2> written = objects_of(instruction);
+    for (auto& [object, readers] : readers_) {
+      const auto meets = [&](const Value* other) { return !other || !object || other == object; };
+      if (any_of(written, meets)) affected_.insert_range(std::exchange(readers, {}));
+    }
     return true;
   }
 
@@ -80,7 +89,7 @@ class Influence {
   const Loop& loop_;
   const PostDominatorTree& post_dominators_;
   SmallVector<const Instruction*> signals_;
-  DenseMap<const Value*, SmallVector<const Instruction*>> readers_;
+  MapVector<const Value*, SmallVector<const Instruction*>> readers_;
   SetVector<const Instruction*> affected_;
   size_t next_ = 0;
 };
@@ -99,8 +108,12 @@ bool holds_up_a_sender(const Loop& loop, const Shapes& shapes) {
     if (!waiting) waiting = node;
     partings.push_back(node->parent->block->getTerminator());
   }
+  if (!waiting) return false;
+  // In a loop, other lanes may enter it on a later turn.
+  const bool recurs = reached_before_barrier(partings.front()).contains(partings.front());
   return any_of(reached_before_barrier(partings), [&](const Instruction* instruction) {
-    return sends_signal(*instruction) && !lies_under(&shapes.tree().node(instruction->getParent()), waiting);
+    return sends_signal(*instruction) &&
+           (recurs || !lies_under(&shapes.tree().node(instruction->getParent()), waiting));
   });
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/vectorizer/shapes.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -18,6 +19,12 @@ constexpr StringLiteral kStrideHintPrefix = "weft.stride.";
 constexpr Stride kUniform = 0;
 constexpr Stride kVarying = std::nullopt;
 
+SmallVector<const Value*, 2> objects_of(const Instruction& access) {
+  SmallVector<const Value*, 2> objects;
+  getUnderlyingObjects(getLoadStorePointerOperand(&access), objects, nullptr, 0);
+  return objects;
+}
+
 }  // namespace
 
 // Starts by taking everything for uniform, and weakens that until nothing changes.
@@ -26,6 +33,8 @@ Shapes::Shapes(Function& function, const ShapeQuestion& question)
   if (scope_ != Scope::vector) {
     const auto signals = make_filter_range(instructions(function), receives_signal);
     after_signals_ = reached_before_barrier(SmallVector<const Instruction*>(make_pointer_range(signals)));
+    for (const Instruction& store : make_filter_range(instructions(function), IsaPred<StoreInst>))
+      written_objects_.insert_range(objects_of(store));
   }
   for (const auto [argument, stride] : zip_equal(function.args(), question.arguments)) strides_[&argument] = stride;
   do {
@@ -111,6 +120,9 @@ bool Shapes::may_read_another_value(const Instruction& instruction) const {
   if (instruction.isVolatile() || instruction.isAtomic()) return true;
   const auto* load = dyn_cast<LoadInst>(&instruction);
   if (load && load->getPointerAddressSpace() == kConstantSpace) return false;
+  // A whole vector is loaded for one element, while other work-items may write the rest.
+  const auto is_written = [&](const Value* object) { return written_objects_.contains(object); };
+  if (load && load->getType()->isVectorTy() && any_of(objects_of(*load), is_written)) return true;
   return instruction.mayReadFromMemory() && !instruction.hasMetadata(LLVMContext::MD_invariant_load) &&
          after_signals_.contains(&instruction);
 }

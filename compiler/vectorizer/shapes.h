@@ -6,7 +6,7 @@
 //
 // A shape speaks only of the lanes that are active where the value is used.
 //
-// Needs: what ControlTree needs.
+// Needs: what ControlTree needs. For a row or a group, no load that the source does not make (forbid_invented_races).
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -72,6 +72,7 @@ class Shapes {
   // The nearest node, at or above each, that may have lost lanes. A loop's body counts as one.
   llvm::DenseMap<const ControlNode*, const ControlNode*> mask_owners_;
   llvm::DenseSet<const llvm::Instruction*> after_signals_;
+  llvm::DenseSet<const llvm::Value*> written_objects_;
   llvm::DenseSet<const llvm::BasicBlock*> joins_;
   llvm::DenseSet<const llvm::BasicBlock*> divergent_loops_;
 };

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
@@ -12,19 +13,35 @@ using namespace llvm;
 
 namespace {
 
-bool is_signal(const Instruction& instruction) {
-  if (calls_prefix(instruction, primitive::kPipePrefix)) return instruction.mayWriteToMemory();
-  if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return false;
-  const Value* address = instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0);
-  return (instruction.isAtomic() || instruction.isVolatile()) &&
-         address->getType()->getPointerAddressSpace() != kPrivateSpace;
+// kPrivateSpace unless it is a signal.
+struct Spaces {
+  unsigned read = kPrivateSpace;
+  unsigned written = kPrivateSpace;
+};
+
+Spaces spaces_of(const Instruction& instruction) {
+  const auto space = [&](unsigned operand) {
+    return instruction.getOperand(operand)->getType()->getPointerAddressSpace();
+  };
+  const auto if_used = [&](unsigned read) { return instruction.use_empty() ? kPrivateSpace : read; };
+  if (calls_prefix(instruction, primitive::kPipePrefix) && instruction.mayWriteToMemory())
+    return {if_used(kGlobalSpace), kGlobalSpace};
+  if (!instruction.isAtomic() && !instruction.isVolatile()) return {};
+  if (isa<LoadInst>(instruction)) return {if_used(space(0)), kPrivateSpace};
+  if (isa<StoreInst>(instruction)) return {kPrivateSpace, space(1)};
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return {if_used(space(0)), space(0)};
+  if (isa<MemIntrinsic>(instruction)) return {isa<MemTransferInst>(instruction) ? space(1) : kPrivateSpace, space(0)};
+  return {};
 }
+
+// A group runs on one thread.
+bool spans_threads(unsigned space) { return space != kPrivateSpace && space != kLocalSpace; }
 
 }  // namespace
 
-bool sends_signal(const Instruction& instruction) { return is_signal(instruction) && !isa<LoadInst>(instruction); }
+bool sends_signal(const Instruction& instruction) { return spaces_of(instruction).written != kPrivateSpace; }
 
-bool receives_signal(const Instruction& instruction) { return !instruction.use_empty() && is_signal(instruction); }
+bool receives_signal(const Instruction& instruction) { return spaces_of(instruction).read != kPrivateSpace; }
 
 DenseSet<const Instruction*> reached_before_barrier(ArrayRef<const Instruction*> starts) {
   DenseSet<const Instruction*> reached;
@@ -44,8 +61,11 @@ DenseSet<const Instruction*> reached_before_barrier(ArrayRef<const Instruction*>
 }
 
 void pin_accesses_to_signals(Function& function) {
+  if (none_of(instructions(function), [](const Instruction& read) { return spans_threads(spaces_of(read).read); }))
+    return;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    if (!is_signal(instruction)) continue;
+    const auto [read, written] = spaces_of(instruction);
+    if (!spans_threads(read) && !spans_threads(written)) continue;
     for (Instruction* place : {&instruction, instruction.getNextNode()})
       IRBuilder<>(place).CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);
   }

@@ -180,5 +180,19 @@ TEST_F(Barriers, TheLargestGroupPassesOne) {
             table(2 * size, [&](int i) { return (i + 1) % static_cast<int>(size); }));
 }
 
+TEST_F(Barriers, WhatOneWorkItemAloneHasReadIsItsOwn) {
+  expect_each(R"(
+      local int cell;
+      if (lid == 0) cell = i + 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int old;
+      if (lid == 0) old = cell;
+      out[i] = -1;
+      if (lid == 0) cell = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (lid == 0) out[i] = old + cell;)",
+              [](Item w) { return w.lid == 0 ? w.i + 1 : -1; });
+}
+
 }  // namespace
 }  // namespace weft::test

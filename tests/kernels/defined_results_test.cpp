@@ -72,6 +72,21 @@ TEST_F(DefinedResults, AnElementsIndexCountsRound) {
   expect_each("const int4 v = (int4)(1, 2, 3, 4) + i; out[i] = v[lid];", [](Item w) { return w.i + 1 + w.lid % 4; });
 }
 
+TEST_F(DefinedResults, NoElementOfAVectorIsLeftToChance) {
+  expect_each("const int2 v = (int2)(lid, (int)3e9f) + (int2)(1, i); out[i] = v[lid % 2];",
+              [](Item w) { return w.lid % 2 == 0 ? w.lid + 1 : w.i; });
+  const Kernel k =
+      kernel("kernel void k(global int3* out) { out[get_global_id(0)] = (int3)(1, get_global_id(0), 5); }");
+  const Memory out = buffer(std::vector(4 * 19, -1));
+  run(k, {.global = {19}}, out);
+  EXPECT_EQ(read<int>(out), table(4 * 19, [](int i) { return std::array{1, i / 4, 5, 0}.at(i % 4); }));
+}
+
+TEST_F(DefinedResults, ABoolIsItsLowestBit) {
+  expect_each("out[i] = lid; out[i] = *(volatile global bool*)(out + i) ? 10 : 20;",
+              [](Item w) { return w.lid % 2 == 1 ? 10 : 20; });
+}
+
 // A signed conversion of 32 or 64 bits gives the least integer for what does not fit.
 template <class Signed>
 Signed truncated(double x) {
@@ -139,6 +154,19 @@ TEST_F(ElementStores, NeighboursWriteTheElementsOfOneVector) {
       "int4", "if (i % 4 == 0) v[i / 4].zx = i + (int2)(3, 1); if (i % 4 == 1) v[i / 4].odd += i + (int2)(1, 3);");
   expect_all_written(
       "int8", "if (i % 8 == 0) v[i / 8].lo = i + (int4)(1, 2, 3, 4); else if (i % 8 > 3) v[i / 8][i % 8] = i + 1;");
+}
+
+TEST_F(ElementStores, AnElementThatWasReadIsKeptAcrossABarrier) {
+  expect_each(R"(
+      local int16 v;
+      if (lid < 16) v[lid] = i;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (lid >= 16) return;
+      const int own = v[lid];
+      v[lid] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (out[i] == 0) out[i] = own;)",
+              [](Item w) { return w.lid < 16 ? w.i : 0; });
 }
 
 TEST_F(ElementStores, ElementsThatTradePlacesAreAllWritten) {

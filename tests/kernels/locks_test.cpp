@@ -94,6 +94,26 @@ TEST_F(Locks, WorkItemsMayAllWaitForTheFirst) {
   }
 }
 
+TEST_F(Locks, AWaitIsFoundHoweverItsSignalTravels) {
+  for (const char* body : {"if (lid == 0) *box = (Box){7, 1, 2}; else while (box->turn == 0);",
+                           "for (int t = 1 + out[i]; t >= 0; --t) if (t == lid || t == 1 + out[i] && lid > 1) { while "
+                           "(box->turn < 7 * (t != 0));"
+                           " box->turn = 7; }",
+                           "int seen = lid == 0; int* place = &seen; while (!seen) note(&place, box->turn); "
+                           "atomic_xchg(&box->turn, 7);"}) {
+    expect_each(
+        std::string(R"(
+      volatile local Box box[1];
+      if (lid == 0) box->turn = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      )") + body +
+            "out[i] = box->turn;",
+        [](Item) { return 7; },
+        "typedef struct { int turn, a, b; } Box;"
+        "__attribute__((noinline)) void note(int** place, int value) { **place = value; }");
+  }
+}
+
 TEST_F(Locks, ARowMayWaitForOneThatStillHasALongWalkToMake) {
   const Kernel k = kernel(R"(
     kernel void k(global int* out, global const int* in, volatile global int* rows_done, int n) {

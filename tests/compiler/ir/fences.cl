@@ -29,15 +29,15 @@ kernel void wide_barrier(global int* box) {
 
 // Relaxed atomics alone would let the count stay in a register.
 // CHECK-LABEL: define void @weft.lock_without_fences
-// CHECK: load volatile i32
+// CHECK: atomicrmw or
 // CHECK: load i32, ptr addrspace(1)
 // CHECK: store i32
 // CHECK: atomicrmw add
-kernel void lock_without_fences(volatile global int* lock, global int* count, int n) {
+kernel void lock_without_fences(global int* lock, int n) {
   for (int k = 0; k < n; ++k) {
     const int own = atomic_inc(lock);
-    while (lock[1] != own);
-    ++*count;
+    while (atomic_or(lock + 1, 0) != own);
+    ++lock[2];
     atomic_inc(lock + 1);
   }
 }
