@@ -36,7 +36,8 @@ T redirect(T nearest, bool too_high, bool too_low) {
 template <Integer To, Real From>
 To truncate(From x) {
   if constexpr (sizeof(To) < sizeof(int)) {
-    return To(truncate<int>(x));
+    const From raised = x > From(-0x1p30) ? x : From(-0x1p30);
+    return To(int(raised < From(0x1p30) ? raised : From(0x1p30)));
   } else if constexpr (kSigned<To>) {
     return real::abs(x) < kBeyond<To, From> ? To(x) : kLowest<To>;
   } else {

@@ -23,6 +23,7 @@ add_library(
   passes/crossings.cpp
   passes/debug_variables.cpp
   passes/defined_results.cpp
+  passes/element_runs.cpp
   passes/element_stores.cpp
   passes/entry.cpp
   passes/generic_pointers.cpp

@@ -62,7 +62,7 @@ constexpr StringLiteral kOptimise =
     "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,"
     "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
-constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses,adce,simplifycfg";
+constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses-through-loops,adce,simplifycfg";
 
 bool calls_primitive(const Instruction& instruction) {
   const StringRef name = callee_name(instruction);
@@ -182,6 +182,8 @@ class Pipeline {
 
   void prepare(Region& region, const Regions& regions) {
     Function& function = *region.function;
+    // Lanes then find scattered neighbours, such as a[3 * k] and a[3 * k + 1], from one address.
+    if (variant_.compact && choice_.width > 1) optimise(function, "step-addresses");
     optimise(function, kTidyRegion);
     llvm_passes_.make_structured(function);
     if (choice_.order_is_free && regions.items_stay_together) note_idle_rows(region, variant_, remarks_);
@@ -191,6 +193,7 @@ class Pipeline {
   void vectorize(Region& region) {
     if (choice_.width == 1) return;
     Function& scalar = *region.function;
+    optimise(scalar, "join-elements");
     const WidenOptions options{choice_.width, variant_.isa, scalar.getArg(kItemMemory), variant_.rows > 1};
     region.function = widen(scalar, across(Scope::vector, scalar, variant_), options, remarks_);
     optimise(*region.function, kTidyWideRegion);

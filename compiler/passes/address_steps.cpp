@@ -25,8 +25,9 @@ struct Place {
 
 class Stepper {
  public:
-  Stepper(Function& function, FunctionAnalysisManager& analyses)
-      : dominators_(analyses.getResult<DominatorTreeAnalysis>(function)),
+  Stepper(Function& function, FunctionAnalysisManager& analyses, bool through_loops)
+      : through_loops_(through_loops),
+        dominators_(analyses.getResult<DominatorTreeAnalysis>(function)),
         loops_(analyses.getResult<LoopAnalysis>(function)),
         evolution_(analyses.getResult<ScalarEvolutionAnalysis>(function)),
         expander_(evolution_, "step", /*PreserveLCSSA=*/false),
@@ -98,7 +99,7 @@ class Stepper {
       return;
     }
     anchor = {&access, place.constant};
-    if (Value* stepped = from_first_iteration(access, address, place)) pointer = stepped;
+    if (Value* stepped = through_loops_ ? from_first_iteration(access, address, place) : nullptr) pointer = stepped;
   }
 
   Value* from_first_iteration(Instruction& access, const SCEV* address, const Place& place) {
@@ -131,6 +132,7 @@ class Stepper {
     return distance;
   }
 
+  bool through_loops_;
   const DominatorTree& dominators_;
   const LoopInfo& loops_;
   ScalarEvolution& evolution_;
@@ -142,8 +144,8 @@ class Stepper {
 
 }  // namespace
 
-PreservedAnalyses StepAddresses::run(Function& function, FunctionAnalysisManager& analyses) {
-  Stepper(function, analyses).run();
+PreservedAnalyses StepAddresses::run(Function& function, FunctionAnalysisManager& analyses) const {
+  Stepper(function, analyses, through_loops).run();
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 

@@ -6,7 +6,7 @@
 // In a compact launch, two accesses to one buffer are under 2^31 bytes apart, so their distance follows from its low 32
 // bits, whatever has wrapped. That holds only if both take place.
 //
-// Needs: a compact launch, and loop-simplify form.  Leaves: the old address arithmetic, dead.
+// Needs: a compact launch; for loops, loop-simplify form.  Leaves: the old address arithmetic, dead; no LCSSA.
 #pragma once
 
 #include <llvm/IR/PassManager.h>
@@ -14,7 +14,9 @@
 namespace weft::compiler {
 
 struct StepAddresses : llvm::PassInfoMixin<StepAddresses> {
-  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+  bool through_loops = false;  // The second form, which would hide strides from the vectorizer.
+
+  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) const;
 };
 
 }  // namespace weft::compiler

@@ -18,28 +18,39 @@ void wrap_round(Instruction& user, unsigned operand, uint64_t count) {
   user.setOperand(operand, IRBuilder<>(&user).CreateURem(value, ConstantInt::get(value->getType(), count)));
 }
 
-// What x86's signed conversions give, which is the least integer for all that does not fit. Narrower types take the low
-// bits of an int. builtins/conversions.h has the same rule for convert_T.
+// The low bits of an int. Clamping first is cheaper than a test, whose mask would have to be narrowed too.
+Value* to_narrow(IRBuilderBase& ir, Value* real, Type* type) {
+  Constant* least = ConstantFP::get(real->getType(), -0x1p30);
+  Constant* most = ConstantFP::get(real->getType(), 0x1p30);
+  real = ir.CreateSelect(ir.CreateFCmpOGT(real, least), real, least);
+  real = ir.CreateSelect(ir.CreateFCmpOLT(real, most), real, most);
+  return ir.CreateTrunc(ir.CreateFPToSI(real, type->getWithNewBitWidth(32)), type);
+}
+
+// What x86's signed conversions give, which is the least integer for all that does not fit.
+Value* to_wide(IRBuilderBase& ir, Value* real, Type* type, bool is_signed) {
+  const unsigned bits = type->getScalarSizeInBits();
+  Constant* least = ConstantInt::get(type, APInt::getSignedMinValue(bits));
+  Constant* beyond = ConstantFP::get(real->getType(), std::ldexp(1.0, static_cast<int>(bits - 1)));
+  if (is_signed) {
+    Value* fits = ir.CreateFCmpOLT(ir.CreateUnaryIntrinsic(Intrinsic::fabs, real), beyond);
+    return ir.CreateSelect(fits, ir.CreateFPToSI(real, type), least);
+  }
+  Value* is_upper_half = ir.CreateFCmpOGE(real, beyond);
+  real = ir.CreateFSub(real, ir.CreateSelect(is_upper_half, beyond, Constant::getNullValue(real->getType())));
+  Value* lower = to_wide(ir, real, type, true);
+  return ir.CreateXor(lower, ir.CreateSelect(is_upper_half, least, Constant::getNullValue(type)));
+}
+
+// builtins/conversions.h has the same rule for convert_T.
 void define_conversion(CastInst& conversion) {
   IRBuilder<> ir(&conversion);
-  const unsigned bits = std::max(conversion.getType()->getScalarSizeInBits(), 32U);
-  Type* integer = conversion.getType()->getWithNewBitWidth(bits);
-  Constant* least = ConstantInt::get(integer, APInt::getSignedMinValue(bits));
-
+  Type* type = conversion.getType();
   Value* real = conversion.getOperand(0);
-  if (real->getType()->getScalarSizeInBits() < 32)
-    real = ir.CreateFPExt(real, real->getType()->getWithNewType(ir.getFloatTy()));
-  Constant* beyond = ConstantFP::get(real->getType(), std::ldexp(1.0, static_cast<int>(bits - 1)));
-  Value* is_upper_half = nullptr;
-  if (isa<FPToUIInst>(conversion) && integer == conversion.getType()) {
-    is_upper_half = ir.CreateFCmpOGE(real, beyond);
-    real = ir.CreateFSub(real, ir.CreateSelect(is_upper_half, beyond, Constant::getNullValue(real->getType())));
-  }
-  Value* fits = ir.CreateFCmpOLT(ir.CreateUnaryIntrinsic(Intrinsic::fabs, real), beyond);
-  Value* result = ir.CreateSelect(fits, ir.CreateFPToSI(real, integer), least);
-  if (is_upper_half)
-    result = ir.CreateXor(result, ir.CreateSelect(is_upper_half, least, Constant::getNullValue(integer)));
-  conversion.replaceAllUsesWith(ir.CreateTrunc(result, conversion.getType()));
+  if (real->getType()->getScalarSizeInBits() < 32) real = ir.CreateFPExt(real, type->getWithNewType(ir.getFloatTy()));
+  conversion.replaceAllUsesWith(type->getScalarSizeInBits() < 32
+                                    ? to_narrow(ir, real, type)
+                                    : to_wide(ir, real, type, isa<FPToSIInst>(conversion)));
   conversion.eraseFromParent();
 }
 

@@ -8,6 +8,7 @@
 
 #include "compiler/ir_contract.h"
 #include "compiler/passes/address_steps.h"
+#include "compiler/passes/element_runs.h"
 #include "compiler/passes/unrolling.h"
 
 namespace weft::compiler {
@@ -40,8 +41,10 @@ LlvmPasses::LlvmPasses(TargetMachine& target) : managers_(std::make_unique<Manag
           passes.addPass(InferAddressSpacesPass(kGenericSpace));
         } else if (name == "request-unrolling") {
           passes.addPass(RequestUnrolling());
-        } else if (name == "step-addresses") {
-          passes.addPass(StepAddresses());
+        } else if (name == "step-addresses" || name == "step-addresses-through-loops") {
+          passes.addPass(StepAddresses{.through_loops = name.ends_with("loops")});
+        } else if (name == "join-elements") {
+          passes.addPass(JoinElements());
         } else {
           return false;
         }

@@ -169,6 +169,22 @@ TEST_F(ElementStores, AnElementThatWasReadIsKeptAcrossABarrier) {
               [](Item w) { return w.lid < 16 ? w.i : 0; });
 }
 
+TEST_F(ElementStores, NeighbouringElementsKeepTheirOrderWithOtherAccesses) {
+  const Kernel k = kernel(R"(
+    kernel void k(global int4* v, global int* same) {
+      const int i = get_global_id(0);
+      v[i].x = 1; v[i].y = same[4 * i] + 1;
+      v[i].z += 3; same[4 * i + 3] = 4; v[i].w += 5;
+      v[i].x += 10; v[i].y += 10; v[i].x *= 2;
+    })");
+  const Memory v = zeros<int>(4 * 99);
+  run(k, {.global = {99}}, v, v);
+  EXPECT_EQ(read<int>(v), table(4 * 99, [](int i) { return std::array{22, 12, 3, 9}.at(i % 4); }));
+  expect_all_written("int8",
+                     "if (i % 8 == 0) { v[i / 8].s0 = i + 1; v[i / 8].s2 = i + 3; v[i / 8].s3 = i + 4; }"
+                     "else if (i % 8 == 1 || i % 8 > 3) v[i / 8][i % 8] = i + 1;");
+}
+
 TEST_F(ElementStores, ElementsThatTradePlacesAreAllWritten) {
   expect_all_written("int4",
                      "if (i % 4 == 0) { global int4* p = v + i / 4; *p = i + (int4)(1, 3, 2, 4); *p = (*p).xzyw; }");

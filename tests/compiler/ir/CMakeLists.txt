@@ -9,6 +9,7 @@ foreach(
   atomics.cl
   barrier_regions.cl
   contraction.ll
+  element_runs.cl
   entry.cl
   fences.cl
   generic_pointers.cl
