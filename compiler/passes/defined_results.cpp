@@ -54,6 +54,15 @@ void define_conversion(CastInst& conversion) {
   conversion.eraseFromParent();
 }
 
+// For a function or a call.
+template <typename Callable>
+void forget_valid_addresses(Callable& callable) {
+  for (const auto promise : {Attribute::Dereferenceable, Attribute::DereferenceableOrNull}) {
+    callable.removeRetAttr(promise);
+    for (unsigned index = 0; index < callable.arg_size(); ++index) callable.removeParamAttr(index, promise);
+  }
+}
+
 unsigned element_count(const Value* vector) { return cast<FixedVectorType>(vector->getType())->getNumElements(); }
 
 }  // namespace
@@ -87,12 +96,18 @@ void define_results(Function& function) {
   }
 }
 
-// LLVM does that only where it knows that the address is valid, which it cannot for a buffer. The attribute's sole
-// effect without the sanitizer's own pass is this one.
+// LLVM does that only where it knows that the address is valid: of a variable, or from a reference's attribute.
 void forbid_invented_races(Module& module) {
-  if (all_of(module.globals(), [](const GlobalVariable& variable) { return variable.isConstant(); })) return;
+  const bool has_variables =
+      !all_of(module.globals(), [](const GlobalVariable& variable) { return variable.isConstant(); });
   for (Function& function : module) {
-    if (!function.isDeclaration()) function.addFnAttr(Attribute::SanitizeThread);
+    if (function.isDeclaration()) continue;
+    // Without the sanitizer's own pass, this is all that its attribute does.
+    if (has_variables) function.addFnAttr(Attribute::SanitizeThread);
+    forget_valid_addresses(function);
+    for (Instruction& instruction : instructions(function)) {
+      if (auto* call = dyn_cast<CallInst>(&instruction)) forget_valid_addresses(*call);
+    }
   }
 }
 

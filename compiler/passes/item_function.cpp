@@ -248,7 +248,7 @@ Function* make_item_function(Function& kernel, const KernelInfo& info, const Var
 }
 
 ShapeQuestion across(Scope scope, const Function& item, const Variant& variant) {
-  ShapeQuestion question{scope, SmallVector<Stride>(item.arg_size(), 0), variant.compact};
+  ShapeQuestion question{scope, SmallVector<Stride>(item.arg_size(), 0), variant.compact, variant.disjoint_buffers};
   SmallVector<Stride>& strides = question.arguments;
   strides[kLane] = strides[kAlong] = 1;
   if (scope != Scope::vector) strides[kLane] = strides[kItemMemory] = std::nullopt;

@@ -27,7 +27,7 @@ bool could_publish(const Instruction& instruction) {
     const Function* callee = call->getCalledFunction();
     return !(callee && callee->isDeclaration()) && !call->onlyAccessesInaccessibleMemory();
   }
-  if (isa<FenceInst>(instruction)) return true;
+  if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return fence->getSyncScopeID() != SyncScope::SingleThread;
   if (!instruction.isAtomic() && !instruction.isVolatile()) return false;
   const Value* address = isa<StoreInst>(instruction) ? instruction.getOperand(1) : instruction.getOperand(0);
   return address->getType()->getPointerAddressSpace() != kLocalSpace && !only_counts(instruction);

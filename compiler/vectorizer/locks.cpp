@@ -3,11 +3,11 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/contracts.h"
+#include "compiler/vectorizer/objects.h"
 #include "compiler/vectorizer/retry_loops.h"
 #include "compiler/vectorizer/signals.h"
 
@@ -17,24 +17,11 @@ using namespace llvm;
 
 namespace {
 
-// Null stands for any memory.
-SmallVector<const Value*, 2> objects_of(const Instruction& access) {
-  const auto* call = dyn_cast<CallInst>(&access);
-  if (call && !call->getCalledFunction()->isDeclaration()) return {nullptr};
-  SmallVector<const Value*, 2> objects;
-  for (const Value* operand : access.operand_values()) {
-    if (operand->getType()->isPointerTy() && !isa<Function>(operand))
-      getUnderlyingObjects(operand, objects, nullptr, 0);
-  }
-  if (!all_of(objects, IsaPred<Argument, AllocaInst, Constant>)) return {nullptr};
-  return objects;
-}
-
 // Follows the signals that a loop receives through values, branches and memory.
 class Influence {
  public:
-  Influence(const Loop& loop, const PostDominatorTree& post_dominators)
-      : loop_(loop), post_dominators_(post_dominators) {
+  Influence(const Loop& loop, const PostDominatorTree& post_dominators, bool disjoint_buffers)
+      : loop_(loop), post_dominators_(post_dominators), disjoint_buffers_(disjoint_buffers) {
     for (const BasicBlock* block : loop.blocks()) {
       for (const Instruction& instruction : *block) {
         if (receives_signal(instruction)) signals_.push_back(&instruction);
@@ -63,7 +50,7 @@ class Influence {
     if (!instruction.mayWriteToMemory() || isa<LoadInst>(instruction)) return true;
     const SmallVector<const Value*, 2> written = objects_of(instruction);
     for (auto& [object, readers] : readers_) {
-      const auto meets = [&](const Value* other) { return !other || !object || other == object; };
+      const auto meets = [&](const Value* other) { return may_overlap(object, other, disjoint_buffers_); };
       if (any_of(written, meets)) affected_.insert_range(std::exchange(readers, {}));
     }
     return true;
@@ -88,6 +75,7 @@ class Influence {
 
   const Loop& loop_;
   const PostDominatorTree& post_dominators_;
+  bool disjoint_buffers_;
   SmallVector<const Instruction*> signals_;
   MapVector<const Value*, SmallVector<const Instruction*>> readers_;
   SetVector<const Instruction*> affected_;
@@ -126,7 +114,7 @@ SpinWait find_spin_wait(Function& function, const Shapes& shapes) {
   const DominatorTree dominators(function);
   const PostDominatorTree post_dominators(function);
   for (const Loop* loop : shapes.tree().loops().getLoopsInPreorder()) {
-    const Instruction* read = Influence(*loop, post_dominators).find_steering_signal();
+    const Instruction* read = Influence(*loop, post_dominators, shapes.disjoint_buffers()).find_steering_signal();
     if (!read || only_retries(*loop, dominators)) continue;
     wait = {read, shapes.loop_diverges(loop->getHeader()) || holds_up_a_sender(*loop, shapes)};
     if (wait.blocks_lanes) break;

@@ -1,12 +1,12 @@
 #include "compiler/vectorizer/shapes.h"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/ir_contract.h"
 #include "compiler/passes/calls.h"
+#include "compiler/vectorizer/objects.h"
 #include "compiler/vectorizer/signals.h"
 
 namespace weft::compiler {
@@ -19,22 +19,20 @@ constexpr StringLiteral kStrideHintPrefix = "weft.stride.";
 constexpr Stride kUniform = 0;
 constexpr Stride kVarying = std::nullopt;
 
-SmallVector<const Value*, 2> objects_of(const Instruction& access) {
-  SmallVector<const Value*, 2> objects;
-  getUnderlyingObjects(getLoadStorePointerOperand(&access), objects, nullptr, 0);
-  return objects;
-}
-
 }  // namespace
 
 // Starts by taking everything for uniform, and weakens that until nothing changes.
 Shapes::Shapes(Function& function, const ShapeQuestion& question)
-    : tree_(function), scope_(question.scope), compact_(question.compact) {
+    : tree_(function),
+      scope_(question.scope),
+      compact_(question.compact),
+      disjoint_buffers_(question.disjoint_buffers) {
   if (scope_ != Scope::vector) {
     const auto signals = make_filter_range(instructions(function), receives_signal);
     after_signals_ = reached_before_barrier(SmallVector<const Instruction*>(make_pointer_range(signals)));
-    for (const Instruction& store : make_filter_range(instructions(function), IsaPred<StoreInst>))
-      written_objects_.insert_range(objects_of(store));
+    for (const Instruction& write : instructions(function)) {
+      if (write.mayWriteToMemory() && !isa<LoadInst>(write)) written_objects_.insert_range(objects_of(write));
+    }
   }
   for (const auto [argument, stride] : zip_equal(function.args(), question.arguments)) strides_[&argument] = stride;
   do {
@@ -121,7 +119,9 @@ bool Shapes::may_read_another_value(const Instruction& instruction) const {
   const auto* load = dyn_cast<LoadInst>(&instruction);
   if (load && load->getPointerAddressSpace() == kConstantSpace) return false;
   // A whole vector is loaded for one element, while other work-items may write the rest.
-  const auto is_written = [&](const Value* object) { return written_objects_.contains(object); };
+  const auto is_written = [&](const Value* object) {
+    return any_of(written_objects_, [&](const Value* other) { return may_overlap(object, other, disjoint_buffers_); });
+  };
   if (load && load->getType()->isVectorTy() && any_of(objects_of(*load), is_written)) return true;
   return instruction.mayReadFromMemory() && !instruction.hasMetadata(LLVMContext::MD_invariant_load) &&
          after_signals_.contains(&instruction);

@@ -32,6 +32,7 @@ struct ShapeQuestion {
   Scope scope;
   llvm::SmallVector<Stride> arguments;
   bool compact = false;
+  bool disjoint_buffers = false;
 };
 
 class Shapes {
@@ -41,6 +42,7 @@ class Shapes {
   const ControlTree& tree() const { return tree_; }
   Scope scope() const { return scope_; }
   bool compact() const { return compact_; }
+  bool disjoint_buffers() const { return disjoint_buffers_; }
 
   Stride stride(const llvm::Value* value) const;
   bool is_uniform(const llvm::Value* value) const { return stride(value) == 0; }
@@ -67,6 +69,7 @@ class Shapes {
   ControlTree tree_;
   Scope scope_;
   bool compact_;
+  bool disjoint_buffers_;
   bool changed_ = false;
   llvm::DenseMap<const llvm::Value*, Stride> strides_;
   // The nearest node, at or above each, that may have lost lanes. A loop's body counts as one.

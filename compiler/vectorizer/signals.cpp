@@ -13,35 +13,29 @@ using namespace llvm;
 
 namespace {
 
-// kPrivateSpace unless it is a signal.
-struct Spaces {
-  unsigned read = kPrivateSpace;
-  unsigned written = kPrivateSpace;
-};
-
-Spaces spaces_of(const Instruction& instruction) {
-  const auto space = [&](unsigned operand) {
-    return instruction.getOperand(operand)->getType()->getPointerAddressSpace();
-  };
-  const auto if_used = [&](unsigned read) { return instruction.use_empty() ? kPrivateSpace : read; };
-  if (calls_prefix(instruction, primitive::kPipePrefix) && instruction.mayWriteToMemory())
-    return {if_used(kGlobalSpace), kGlobalSpace};
-  if (!instruction.isAtomic() && !instruction.isVolatile()) return {};
-  if (isa<LoadInst>(instruction)) return {if_used(space(0)), kPrivateSpace};
-  if (isa<StoreInst>(instruction)) return {kPrivateSpace, space(1)};
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return {if_used(space(0)), space(0)};
-  if (isa<MemIntrinsic>(instruction)) return {isa<MemTransferInst>(instruction) ? space(1) : kPrivateSpace, space(0)};
-  return {};
+bool is_pipe_call(const Instruction& instruction) {
+  return calls_prefix(instruction, primitive::kPipePrefix) && instruction.mayWriteToMemory();
 }
 
-// A group runs on one thread.
-bool spans_threads(unsigned space) { return space != kPrivateSpace && space != kLocalSpace; }
+bool signals_through(const Instruction& access, unsigned address_operand) {
+  return (access.isAtomic() || access.isVolatile()) &&
+         access.getOperand(address_operand)->getType()->getPointerAddressSpace() != kPrivateSpace;
+}
 
 }  // namespace
 
-bool sends_signal(const Instruction& instruction) { return spaces_of(instruction).written != kPrivateSpace; }
+bool sends_signal(const Instruction& instruction) {
+  if (isa<StoreInst>(instruction)) return signals_through(instruction, 1);
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(instruction)) return signals_through(instruction, 0);
+  return is_pipe_call(instruction);
+}
 
-bool receives_signal(const Instruction& instruction) { return spaces_of(instruction).read != kPrivateSpace; }
+bool receives_signal(const Instruction& instruction) {
+  if (isa<MemTransferInst>(instruction)) return signals_through(instruction, 1);
+  if (instruction.use_empty()) return false;
+  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return signals_through(instruction, 0);
+  return is_pipe_call(instruction);
+}
 
 DenseSet<const Instruction*> reached_before_barrier(ArrayRef<const Instruction*> starts) {
   DenseSet<const Instruction*> reached;
@@ -61,11 +55,9 @@ DenseSet<const Instruction*> reached_before_barrier(ArrayRef<const Instruction*>
 }
 
 void pin_accesses_to_signals(Function& function) {
-  if (none_of(instructions(function), [](const Instruction& read) { return spans_threads(spaces_of(read).read); }))
-    return;
+  if (none_of(instructions(function), receives_signal)) return;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    const auto [read, written] = spaces_of(instruction);
-    if (!spans_threads(read) && !spans_threads(written)) continue;
+    if (!sends_signal(instruction) && !receives_signal(instruction)) continue;
     for (Instruction* place : {&instruction, instruction.getNextNode()})
       IRBuilder<>(place).CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);
   }

@@ -14,9 +14,8 @@ bool receives_signal(const llvm::Instruction& instruction);
 // All that can run after one of `starts` and before the next barrier.
 llvm::DenseSet<const llvm::Instruction*> reached_before_barrier(llvm::ArrayRef<const llvm::Instruction*> starts);
 
-// If the function receives a signal from other threads, keeps LLVM from moving accesses across those that it shares
-// with them. OpenCL 1.x has only relaxed atomics, and locks made of them often lack their fences. No instruction comes
-// of it.
+// If the function receives any signal, keeps LLVM from moving other accesses across its signals. OpenCL 1.x has only
+// relaxed atomics, and locks made of them often lack their fences. No instruction comes of it.
 //
 // Needs: no load or store to have been moved yet.
 void pin_accesses_to_signals(llvm::Function& function);

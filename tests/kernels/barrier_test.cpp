@@ -182,16 +182,24 @@ TEST_F(Barriers, TheLargestGroupPassesOne) {
 
 TEST_F(Barriers, WhatOneWorkItemAloneHasReadIsItsOwn) {
   expect_each(R"(
-      local int cell;
-      if (lid == 0) cell = i + 1;
+      local int cells[64];
+      cells[lid] = 1;
       barrier(CLK_LOCAL_MEM_FENCE);
-      int old;
-      if (lid == 0) old = cell;
-      out[i] = -1;
-      if (lid == 0) cell = 0;
+      const int old = lid == 0 ? cells[0] : 7;
+      cells[lid] = 5;
       barrier(CLK_LOCAL_MEM_FENCE);
-      if (lid == 0) out[i] = old + cell;)",
-              [](Item w) { return w.lid == 0 ? w.i + 1 : -1; });
+      if (out[i] == 0) out[i] = old;)",
+              [](Item w) { return w.lid == 0 ? 1 : 7; });
+  const Kernel k = kernel(R"(
+    int first_or_7(global int a[static 1], int lid) { return lid == 0 ? a[0] : 7; }
+    kernel void k(global int* out, global int* cells, int n) {
+      const int lid = get_local_id(0), old = first_or_7(cells, lid);
+      cells[lid] = 5;
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      if (n) out[lid] = old;
+    })");
+  EXPECT_EQ(output_of<int>(k, {.global = {64}, .local = {64}}, buffer(std::vector(64, 1)), 1),
+            table(64, [](int i) { return i == 0 ? 1 : 7; }));
 }
 
 }  // namespace

@@ -169,6 +169,19 @@ TEST_F(ElementStores, AnElementThatWasReadIsKeptAcrossABarrier) {
               [](Item w) { return w.lid < 16 ? w.i : 0; });
 }
 
+TEST_F(ElementStores, AnElementThatWasReadIsKeptHoweverItIsThenWritten) {
+  for (const char* write : {"atomic_inc((global int*)v + i);", "same[i] = 0;", "clear((global int*)v + i);"}) {
+    const Kernel k = kernel(std::string(R"(
+      __attribute__((noinline)) void clear(global int* cell) { *cell = 0; }
+      kernel void k(global int* out, global int16* v, global int* same, int n) {
+        const int i = get_local_id(0), own = (*v)[i];
+        )") + write + "barrier(CLK_GLOBAL_MEM_FENCE); if (n) out[i] = own; }");
+    const std::vector<int> values = table(16, [](int i) { return i + 1; });
+    const Memory v = buffer(values);
+    EXPECT_EQ(output_of<int>(k, {.global = {16}, .local = {16}}, v, v, 1), values) << write;
+  }
+}
+
 TEST_F(ElementStores, NeighbouringElementsKeepTheirOrderWithOtherAccesses) {
   const Kernel k = kernel(R"(
     kernel void k(global int4* v, global int* same) {

@@ -81,6 +81,36 @@ TEST_F(Locks, ATicketDrawnUnderAnyLockIsKeptAcrossABarrier) {
   }
 }
 
+TEST_F(Locks, AValueIsNotReadBeforeItsLockInALoop) {
+  expect_each(R"(
+      local int lock, next, drawn[64];
+      if (lid == 0) lock = next = 0;
+      drawn[lid] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int ticket = 0;
+      for (int k = 0, n = min(size, 1) + out[0] / 2; k < n; ++k) {
+        while (atomic_cmpxchg(&lock, 0, 1));
+        ticket = next++;
+        atomic_xchg(&lock, 0);
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      drawn[ticket] = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (i != 0) out[i] = drawn[lid];)",
+              [](Item w) { return static_cast<int>(w.i != 0); });
+}
+
+TEST_F(Locks, ASignalMayTravelThroughABufferThatIsPassedTwice) {
+  const Kernel k = kernel(R"(
+    kernel void k(global int* done, global int* written, global int* read) {
+      const int i = get_global_id(0);
+      while (i != 0 && !read[i]) written[i] = atomic_or(done + i - 1, 0);
+      atomic_xchg(done + i, 1);
+    })");
+  const Memory twice = zeros<int>(16);
+  EXPECT_EQ(output_of<int>(k, {.global = {16}, .local = {16}}, twice, twice), std::vector(16, 1));
+}
+
 TEST_F(Locks, WorkItemsMayAllWaitForTheFirst) {
   for (const char* body :
        {"if (lid != 0) while (*turn == 0); else *turn = 7;", "if (lid == 0) *turn = 7; else while (*turn == 0);",

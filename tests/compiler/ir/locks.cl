@@ -1,4 +1,4 @@
-// RUN: CHECK --remarks --width=8 --options=-cl-std=CL3.0
+// RUN: CHECK --remarks --width=8 --disjoint --options=-cl-std=CL3.0
 // The loops that do wait are run by tests/kernels/locks_test.cpp. None of these may cost a kernel its vectors.
 
 // CHECK: takes_a_lock: width 1 (a loop may wait
