@@ -25,7 +25,8 @@ std::shared_ptr<Code> KernelSource::compile(const compiler::Variant& variant) co
   if (span) span.note("variant", describe_variant(info(), *code));
   if (core::settings().log_summary) trace::count_compile(info().name, code->compile_nanoseconds);
   log_variant(info(), *code,
-              core::join("ready in ", code->compile_nanoseconds / 1'000'000, " ms\n  transformations:", code->kernel->transformations.names(), "\n", code->kernel->remarks));
+              core::join("ready in ", code->compile_nanoseconds / 1'000'000, " ms\n  transformations:",
+                         code->kernel->transformations.names(), "\n", code->kernel->remarks));
   return code;
 }
 
