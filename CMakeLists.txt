@@ -32,7 +32,7 @@ if(WEFT_SANITIZER)
   return()
 endif()
 
-foreach(part builtins compiler scheduler runtime tools)
+foreach(part target process builtins compiler scheduler runtime tools)
   add_subdirectory(${part})
 endforeach()
 

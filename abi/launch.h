@@ -9,6 +9,8 @@ namespace weft::abi {
 
 using Extent = std::array<uint64_t, 3>;
 
+constexpr uint64_t volume(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
+
 // Receives the whole text of one printf call. Called from any number of threads at once.
 struct PrintfSink {
   // False if the text was dropped.

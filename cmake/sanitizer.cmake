@@ -17,6 +17,8 @@ add_compile_options(-fsanitize=${WEFT_SANITIZER} -fno-sanitize-recover=all)
 add_compile_options(-fno-sanitize=function)
 add_link_options(-fsanitize=${WEFT_SANITIZER})
 
+add_subdirectory(target)
+add_subdirectory(process)
 add_subdirectory(scheduler)
 # oneTBB's headers share objects with its library, whose side of them ThreadSanitizer cannot see.
 file(CONFIGURE OUTPUT uninstrumented.txt CONTENT "[thread]\nsrc:*/oneapi/tbb/*\n")

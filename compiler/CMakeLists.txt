@@ -1,8 +1,19 @@
+add_library(weft_machine STATIC target/masked_loads.cpp target/x86.cpp)
+target_link_libraries(weft_machine PUBLIC weft_target weft_llvm)
+
 # Everything that works on IR. The compiler library and weft-opt both link it.
 add_library(
   weft_passes STATIC
   contracts.cpp
-  pipeline.cpp
+  analysis/address_patterns.cpp
+  analysis/atomics.cpp
+  analysis/control_tree.cpp
+  analysis/locks.cpp
+  analysis/remarks.cpp
+  analysis/retry_loops.cpp
+  analysis/shapes.cpp
+  analysis/signals.cpp
+  analysis/strides.cpp
   check/accesses.cpp
   check/barriers.cpp
   check/bounds.cpp
@@ -41,23 +52,17 @@ add_library(
   passes/streaming_stores.cpp
   passes/unrolling.cpp
   passes/untraced_pointers.cpp
+  pipeline/pipeline.cpp
   vectorizer/addresses.cpp
   vectorizer/arithmetic.cpp
   vectorizer/atomics.cpp
   vectorizer/components.cpp
-  vectorizer/control_tree.cpp
   vectorizer/guards.cpp
   vectorizer/guesses.cpp
   vectorizer/instructions.cpp
   vectorizer/lane_loop.cpp
   vectorizer/lanes.cpp
-  vectorizer/locks.cpp
   vectorizer/memory.cpp
-  vectorizer/remarks.cpp
-  vectorizer/retry_loops.cpp
-  vectorizer/shapes.cpp
-  vectorizer/signals.cpp
-  vectorizer/strides.cpp
   vectorizer/transpose.cpp
   vectorizer/wide_masks.cpp
   vectorizer/widen.cpp
@@ -89,17 +94,16 @@ add_library(
   frontend/run_clang.cpp
   frontend/source_files.cpp
   frontend/width_hints.cpp
+  host_calls/device_calls.cpp
+  host_calls/host_calls.cpp
+  host_calls/pipes.cpp
+  host_calls/printf.cpp
   jit/compiler_thread.cpp
   jit/debug_image.cpp
-  jit/device_calls.cpp
   jit/diagnostics.cpp
   jit/loader.cpp
-  jit/masked_loads.cpp
   jit/object_code.cpp
-  jit/pipes.cpp
-  jit/printf.cpp
   jit/source_lines.cpp
-  jit/target.cpp
   program/binary.cpp
   program/builder.cpp
   program/disk_cache.cpp
@@ -108,17 +112,17 @@ add_library(
   program/program.cpp
   spirv/built_in_variables.cpp
   spirv/child_process.cpp
-  spirv/complete_detours.cpp
+  spirv/complete_shims.cpp
   spirv/constants.cpp
   spirv/conventions.cpp
   spirv/hints.cpp
   spirv/layout.cpp
-  spirv/make_detours.cpp
+  spirv/make_shims.cpp
   spirv/module.cpp
   spirv/names.cpp
-  spirv/slips.cpp
+  spirv/quirks.cpp
   spirv/spirv.cpp)
-target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_clang)
+target_link_libraries(weft_compiler_core PUBLIC weft_passes weft_process weft_clang)
 target_precompile_headers(weft_compiler_core PRIVATE ${llvm_headers})
 # frontend/initialisers.cpp says why.
 foreach(member ActOnInitList BuildInitList)

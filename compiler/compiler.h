@@ -17,10 +17,9 @@
 
 namespace weft::compiler {
 
-// Which other choices in a variant would give different code, and might give faster code. None changes a result.
-struct Freedoms {
-  bool width = false;
-  bool scalar = false;  // Work-items take different paths, touch scattered memory or have vectors of their own.
+// Which other choices would give different code, and might give faster code.
+struct Alternatives {
+  std::vector<uint32_t> widths;  // The most promising last.
   bool rows = false;
   bool streams_output = false;
 };
@@ -34,8 +33,8 @@ struct KernelLayout {
   uint64_t stack_bytes = 0;  // An upper bound.
 
   uint64_t scratch_bytes(const abi::Extent& local_size) const {
-    const uint64_t items = local_size[0] * local_size[1] * local_size[2];
-    const uint64_t row = lane_axis == LaneAxis::linear ? items : local_size[static_cast<size_t>(lane_axis)];
+    const uint64_t items = abi::volume(local_size);
+    const uint64_t row = row_length(local_size, lane_axis);
     const uint64_t padded_row = (row + width - 1) / width * width;
     return fixed_scratch_bytes + scratch_bytes_per_item * padded_row * (items / row);
   }
@@ -49,10 +48,10 @@ struct KernelCode {
 
   abi::KernelEntry entry = nullptr;
   KernelLayout layout;
-  Freedoms freedoms;
+  Alternatives alternatives;
   Transformations transformations;
   std::string remarks;  // The vectorizer's decisions, a line each.
-  // Null unless the variant has checks: see compiler/check/table.h.
+  // Null unless the variant has checks: see compiler/check_table.h.
   std::shared_ptr<const CheckTable> check_table;
 };
 
@@ -74,7 +73,7 @@ class Program {
   virtual std::span<const std::byte> binary() const = 0;  // For CL_PROGRAM_BINARIES.
 
   // Compiles a kernel, or takes it from the disk cache. The caller keeps the result.
-  virtual KernelResult compile_kernel(size_t index, const Variant& variant) const = 0;
+  virtual KernelResult compile_kernel(size_t index, const Variant& variant, Goal goal) const = 0;
 };
 
 enum class BuildStatus : uint8_t { success, invalid_options, invalid_binary, failure };

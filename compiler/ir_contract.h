@@ -1,4 +1,4 @@
-// What the front end, the built-in library and the kernel pipeline agree on.
+// What the front end, the built-in library and the passes of the kernel pipeline agree on.
 //
 // Normalised IR, which program binaries hold, is Clang's unoptimised spir64 output with these changes:
 //  - It has the x86-64 triple and data layout, the C calling convention, and `ptr` for every OpenCL opaque type.
@@ -18,9 +18,24 @@ namespace weft::compiler {
 
 enum AddressSpace : unsigned { kPrivateSpace, kGlobalSpace, kConstantSpace, kLocalSpace, kGenericSpace };
 
+inline constexpr llvm::StringLiteral kPortableTriple = "x86_64-unknown-linux-gnu";
 inline constexpr llvm::StringLiteral kProgramPrefix = "cl.";
 inline constexpr llvm::StringLiteral kKernelAttribute = "weft-kernel";
 inline constexpr llvm::StringLiteral kRelaxedMathAttribute = "weft-relaxed-math";
+// cl_intel_vec_len_hint: the name of a kernel's metadata, and of a function attribute with the same number.
+inline constexpr llvm::StringLiteral kWidthHint = "intel_vec_len_hint";
+
+// Debug information names these, which exist only in memory. The source shares a folder with its embedded headers, so
+// they are found first.
+inline constexpr llvm::StringLiteral kEmbeddedFolder = "/<embedded>/";
+inline constexpr llvm::StringLiteral kSourceName = "<source>";
+
+// What printf has become: i32 (ptr launch, constant ptr format, constant ptr types, ptr values). `types` has two bytes
+// for each argument, a PrintfType and its number of elements, and then a zero. `values` has 8 bytes for each element.
+inline constexpr llvm::StringLiteral kPrintfFunction = "__weft_printf";
+
+// Integers are extended with zeros, and every floating-point type becomes a double.
+enum class PrintfType : char { int8 = 'b', int16 = 's', int32 = 'i', int64 = 'l', real = 'f', pointer = 'p' };
 
 // Functions without a body that the pipeline implements. So it does the work-item functions from get_work_dim to
 // get_local_linear_id, under their mangled names. The library builds everything else on these.
@@ -30,7 +45,7 @@ namespace primitive {
 inline constexpr llvm::StringLiteral kBarrier = "__weft_barrier";
 // ptr (): the abi::Launch.
 inline constexpr llvm::StringLiteral kLaunch = "__weft_launch";
-// local ptr (): 8 bytes for each of abi::kMaxGroupSize work-items and 128 more, for work-group functions.
+// local ptr (): 8 bytes for each of target::kMaxGroupSize work-items and 128 more, for work-group functions.
 inline constexpr llvm::StringLiteral kGroupScratch = "__weft_group_scratch";
 // i32 (generic ptr): the AddressSpace that it points into.
 inline constexpr llvm::StringLiteral kSpaceOf = "__weft_space_of";
@@ -51,5 +66,31 @@ inline constexpr llvm::StringLiteral kPipePrefix = "__weft_pipe_";
 inline constexpr llvm::StringLiteral kDeviceCallPrefix = "__weft_device_";
 
 }  // namespace primitive
+
+// What one pass tells a later one. Program binaries hold none of these, and analysis/marks.h reads them.
+//
+// Some of LLVM's own annotations are read too, each in LLVM's sense:
+//  - Branch weights say which side is rare. That guides the form of the code, and never its result.
+//  - `!invariant.load` is on loads from the launch record and from images' descriptions.
+//  - `!nontemporal` is on stores that are to bypass the caches (passes/streaming_stores.h).
+//  - A fence for a single thread keeps accesses on their side of a signal (analysis/signals.h).
+//  - A source location that is "implicit code" belongs to a built-in function (analysis/remarks.h).
+// `volatile` means only what the source says.
+namespace mark {
+
+// On a load or a cast: it touches or yields Weft's own memory, which needs no check.
+inline constexpr llvm::StringLiteral kTrusted = "weft.trusted";
+// On a branch with weights: a guard (vectorizer/guards.h). If it compares a strided value, that must be an offset which
+// it keeps inside an object, since a stride says nothing about lanes on either side of a wrap.
+inline constexpr llvm::StringLiteral kGuard = "weft.guard";
+// On a function: it reports a failed check, so calls of it count for nothing in estimates and remarks.
+inline constexpr llvm::StringLiteral kReport = "weft-report";
+// void (): a barrier that work-items which have left a loop do not come to (passes/outward_loops.h). Work-items at one
+// go on before any at a real barrier, and before any at a later loose one.
+inline constexpr llvm::StringLiteral kLooseBarrier = "weft.loose_barrier";
+// T (T value, i64 stride), with any suffix: gives `value`, and restates its stride across a vector.
+inline constexpr llvm::StringLiteral kStrideHintPrefix = "weft.stride.";
+
+}  // namespace mark
 
 }  // namespace weft::compiler

@@ -1,27 +1,71 @@
-// Facts about a launch that a kernel's code may rely on. A variant is the compiler's input, the key under which its
-// output is kept, and the guard that a launch must satisfy.
+// A variant is one way to compile a kernel: facts that its code may rely on, and choices that only affect its speed.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "abi/isa.h"
 #include "abi/launch.h"
+#include "target/target.h"
 
 namespace weft::compiler {
+
+inline constexpr uint32_t kMaxWidth = 64;
+inline constexpr uint64_t kLimitOf32Bits = uint64_t{1} << 31;
+// Only the size of a buffer up to this tells the compiler anything: see passes/private_atomics.h.
+inline constexpr uint64_t kMaxCounterBytes = 16 << 10;
+
+// A number that is known of one of the kernel's arguments.
+struct ArgumentFact {
+  uint32_t index = 0;
+  uint64_t value = 0;
+
+  auto operator<=>(const ArgumentFact&) const = default;
+};
+using ArgumentFacts = std::vector<ArgumentFact>;
+
+inline std::optional<uint64_t> known_of(const ArgumentFacts& facts, uint32_t index) {
+  const auto found = std::ranges::find(facts, index, &ArgumentFact::index);
+  return found == facts.end() ? std::nullopt : std::optional(found->value);
+}
+
+// What is true of a launch. The runtime checks it before the code runs. The defaults claim nothing.
+struct Facts {
+  // Global ids, global sizes and the byte size of all memory that the kernel can reach are under kLimitOf32Bits.
+  bool fits_32_bits = false;
+  // No two pointer arguments reach the same byte.
+  bool disjoint_buffers = false;
+  // The local size of every group, in each dimension where it is not 0.
+  abi::Extent local_size{};
+  // In each dimension, a power of two that divides the size of every group.
+  abi::Extent size_multiple{1, 1, 1};
+  ArgumentFacts values{};  // The bits of integers and samplers.
+  ArgumentFacts image_formats{};
+  ArgumentFacts buffer_sizes{};  // In bytes, of buffers that threads may work on copies of.
+
+  auto operator<=>(const Facts&) const = default;
+};
 
 // Which work-items share a vector: neighbours along one dimension, or consecutive linear local ids. Every choice is
 // right for every local size, except that a kernel with sub-groups needs `linear`, or `x` where its rows are a whole
 // number of sub-groups or there is only one row.
 enum class LaneAxis : uint8_t { x, y, z, linear };
 
-// The bits of a scalar value or a sampler, the format of an image, or the size of a buffer.
-struct KnownArgument {
-  uint32_t index = 0;
-  uint64_t bits = 0;
+// How many work-items lie along the lane axis, in a box of this size.
+constexpr uint64_t row_length(const abi::Extent& size, LaneAxis axis) {
+  return axis == LaneAxis::linear ? abi::volume(size) : size[static_cast<size_t>(axis)];
+}
 
-  auto operator<=>(const KnownArgument&) const = default;
+// None of these changes a result. The compiler overrules one that the kernel does not allow.
+struct Choices {
+  LaneAxis lane_axis = LaneAxis::x;
+  uint32_t width = 0;  // Work-items side by side: a power of two, or 0 to leave it to vectorizer/width.h.
+  uint32_t rows = 1;   // Rows of work-items side by side.
+  bool streams_output = false;
+
+  auto operator<=>(const Choices&) const = default;
 };
 
 // The kinds of bug that the code looks for as it runs.
@@ -34,30 +78,21 @@ struct Checks {
   auto operator<=>(const Checks&) const = default;
 };
 
-inline constexpr uint32_t kMaxWidth = 64;
-
 struct Variant {
-  abi::Isa isa = abi::Isa::sse41;
-  Checks checks;
-  uint32_t width = 0;  // Work-items side by side: a power of two, or 0 for the compiler's choice.
-  // The launch is small, so time to compile counts for more than speed. A long kernel then stays scalar.
-  bool quick = false;
-  // Rows of work-items side by side, where that is possible.
-  uint32_t rows = 1;
-  // Write past the caches, where that is possible.
-  bool streams_output = false;
-  LaneAxis lane_axis = LaneAxis::x;
-  // A power of two that divides the length of every row along the lane axis.
-  uint32_t row_multiple = 1;
-  // Global ids, global sizes and the byte size of all memory that the kernel can reach are under 2^31.
-  bool compact = false;
-  // No two pointer arguments reach the same byte.
-  bool disjoint_buffers = false;
-  // The local size of every group, in each dimension where it is not 0.
-  abi::Extent local_size{};
-  std::vector<KnownArgument> known_arguments;
+  const target::Target* target = &target::oldest();
+  Checks checks{};
+  Facts facts{};
+  Choices choices{};
+
+  // The length of every row of work-items, or 0 if that is not known.
+  uint64_t known_row_length() const { return row_length(facts.local_size, choices.lane_axis); }
+  // A power of two that divides the length of every row.
+  uint64_t row_multiple() const { return row_length(facts.size_multiple, choices.lane_axis); }
 
   auto operator<=>(const Variant&) const = default;
 };
+
+// What the compiler aims for in the choices that a variant leaves to it.
+enum class Goal : uint8_t { fast_code, quick_compile };
 
 }  // namespace weft::compiler

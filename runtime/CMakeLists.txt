@@ -10,10 +10,12 @@ add_custom_command(
 # Everything but the entry points. Tests of its pure parts link it too.
 add_library(weft_runtime STATIC
   compiler_build_id.cpp
+  base/host.cpp
+  base/report.cpp
+  base/settings.cpp
+  check/checker.cpp
   check/command_graph.cpp
-  check/commands.cpp
   check/findings.cpp
-  check/footprint.cpp
   check/launch_check.cpp
   check/objects.cpp
   check/reports.cpp
@@ -23,17 +25,15 @@ add_library(weft_runtime STATIC
   core/compiler_library.cpp
   core/event.cpp
   core/executables.cpp
-  core/host.cpp
   core/image.cpp
   core/image_format.cpp
   core/kernel.cpp
+  core/kernel_command.cpp
   core/memory.cpp
   core/pending_commands.cpp
   core/platform.cpp
   core/program.cpp
   core/queue.cpp
-  core/report.cpp
-  core/settings.cpp
   core/shared_allocation.cpp
   core/transfer.cpp
   launch/child_calls.cpp
@@ -52,9 +52,12 @@ add_library(weft_runtime STATIC
   launch/workspace.cpp
   trace/commands.cpp
   trace/events.cpp
-  trace/span.cpp
   trace/summary.cpp
-  trace/trace_file.cpp)
+  trace/timeline.cpp
+  trace/trace_file.cpp
+  watch/footprint.cpp
+  watch/observer.cpp
+  watch/span.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(weft_runtime PUBLIC
   WEFT_VERSION="${PROJECT_VERSION}"
@@ -62,7 +65,7 @@ target_compile_definitions(weft_runtime PUBLIC
   CL_USE_DEPRECATED_OPENCL_1_0_APIS
   CL_USE_DEPRECATED_OPENCL_1_1_APIS
   CL_USE_DEPRECATED_OPENCL_1_2_APIS)
-target_link_libraries(weft_runtime PUBLIC weft_scheduler ${CMAKE_DL_LIBS})
+target_link_libraries(weft_runtime PUBLIC weft_scheduler weft_target ${CMAKE_DL_LIBS})
 target_precompile_headers(weft_runtime PRIVATE ${standard_headers})
 
 add_library(weft MODULE
@@ -89,6 +92,7 @@ add_library(weft MODULE
   api/queue.cpp
   api/sampler.cpp
   api/spirv.cpp
+  api/start.cpp
   api/sub_devices.cpp
   api/submission.cpp
   api/svm.cpp

@@ -35,7 +35,7 @@ CpuList beside(const Cpu& member, const Topology& cpus, Domain domain) {
 
 }  // namespace
 
-std::vector<CpuList> seats(const Topology& topology, const CpuList& cpus) {
+std::vector<CpuList> worker_places(const Topology& topology, const CpuList& cpus) {
   const Topology ordered = in_machine_order(topology, cpus);
   std::vector<CpuList> result;
   for (const Cpu& cpu : ordered) result.push_back(beside(cpu, ordered, Domain::neighbourhood));

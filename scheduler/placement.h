@@ -9,10 +9,10 @@
 
 namespace weft::scheduler {
 
-// One seat for each of `cpus`, with neighbours in the machine next to each other. A seat is the CPUs that share a
-// last-level cache and a NUMA node: caches and pages stay near their thread, and the operating system can still move
-// it off a core that another process wants.
-std::vector<CpuList> seats(const Topology& topology, const CpuList& cpus);
+// For each worker index, the place of one of `cpus`, with neighbours in the machine next to each other. A place is the
+// CPUs that share a last-level cache and a NUMA node: caches and pages stay near their thread, and the operating system
+// can still move it off a core that another process wants.
+std::vector<CpuList> worker_places(const Topology& topology, const CpuList& cpus);
 
 // Compute units, each as the CPUs on which its one thread may run. That is a single CPU, unless a quota allows fewer
 // threads than there are CPUs. No two units have a CPU in common.

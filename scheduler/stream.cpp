@@ -10,8 +10,8 @@
 namespace weft::scheduler {
 namespace {
 
-// A thread that submits this many commands in one of the watchman's rounds is in a burst, and will probably wait when
-// it is through. Running its commands beside it would slow both down, so they may lie for a few more rounds.
+// A thread that submits this many commands in one of the timer thread's rounds is in a burst, and will probably wait
+// when it is through. Running its commands beside it would slow both down, so they may lie for a few more rounds.
 constexpr uint64_t kBurstCommands = 64;
 constexpr unsigned kMaxBurstRounds = 8;
 
@@ -54,7 +54,7 @@ std::shared_ptr<Command> Stream::submit(std::unique_ptr<Work> work,
   command->blockers_ -= ended;
   add_order_edges(command);
   if (command->blockers_ == 1 && !options.attended && !watched_) {
-    Watchman::instance().watch(shared_from_this());
+    FlushTimer::instance().watch(shared_from_this());
     watched_ = true;
     inspected_sequence_ = last_sequence_ + 1;
   }

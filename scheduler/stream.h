@@ -2,7 +2,7 @@
 //
 // Submitting never runs a command and wakes nobody, because the submitter usually waits next and can then run the
 // command itself. A ready command goes to a runner thread when the stream is flushed, when another command's end made
-// it ready and no waiter takes it, or when the watchman finds it left lying.
+// it ready and no waiter takes it, or when the timer thread finds it left lying.
 //
 // Failure travels along dependencies that were named, not along the stream's order. Streams share no lock.
 #pragma once
@@ -17,8 +17,8 @@
 #include <utility>
 
 #include "scheduler/command.h"
+#include "scheduler/flush_timer.h"
 #include "scheduler/runners.h"
-#include "scheduler/watchman.h"
 
 namespace weft::scheduler {
 
@@ -32,7 +32,7 @@ struct SubmitOptions {
 };
 
 // Always owned by a std::shared_ptr.
-class Stream final : public Runners::Client, public Watchman::Client, public std::enable_shared_from_this<Stream> {
+class Stream final : public Runners::Client, public FlushTimer::Client, public std::enable_shared_from_this<Stream> {
  public:
   explicit Stream(std::shared_ptr<Runners> runners) : runners_(std::move(runners)) {}
 

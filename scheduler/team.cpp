@@ -24,13 +24,13 @@ namespace {
 // About what it costs to wake a helper, and to start them all.
 constexpr uint64_t kSliceNanoseconds = 10'000;
 constexpr uint64_t kStartNanoseconds = 100'000;
-// One slow run may be a cold cache or a preemption, so it lowers a pace by no more than this factor.
+// One slow run may be a cold cache or a preemption, so it lowers a rate by no more than this factor.
 constexpr uint64_t kMaxSlowdown = 4;
 // A range that starts alone is first timed after this fraction of one member's part.
 constexpr uint64_t kSamplesPerPart = 8;
 
-// A helper's place in its team. Every other thread has seat 0.
-thread_local unsigned own_seat = 0;
+// A helper's worker index in its team. Every other thread has index 0.
+thread_local unsigned own_index = 0;
 thread_local unsigned reasons_to_be_alone = 0;
 
 // One member's part of a range, on a cache line of its own.
@@ -110,7 +110,7 @@ class Team::SharedRange {
 
   // Each member starts on a different part, so an index that waits for a lower one is never left waiting.
   uint64_t take_part() {
-    size_t home = own_seat % parts_.size();
+    size_t home = own_index % parts_.size();
     while (!parts_[home].claim()) home = (home + 1) % parts_.size();
     uint64_t done = 0;
     for (size_t step = 0; step < parts_.size(); ++step) done += parts_[(home + step) % parts_.size()].drain(body_);
@@ -146,11 +146,11 @@ class Team::Helpers {
   Arena& arena() const { return *arena_; }
 
   void start(const CpuList& cpus) {
-    for (unsigned seat = 1; seat <= arena_->waits.size(); ++seat) {
-      never_run_.push_back(arena_->waits[seat - 1].defer([] {}));
-      threads_.push_back(start_thread("weft-helper", [arena = arena_, seat] {
-        own_seat = seat;
-        arena->tasks.execute([&] { arena->waits[seat - 1].wait(); });
+    for (unsigned index = 1; index <= arena_->waits.size(); ++index) {
+      never_run_.push_back(arena_->waits[index - 1].defer([] {}));
+      threads_.push_back(start_thread("weft-helper", [arena = arena_, index] {
+        own_index = index;
+        arena->tasks.execute([&] { arena->waits[index - 1].wait(); });
       }));
       confine(threads_.back(), cpus);
     }
@@ -169,9 +169,9 @@ class Team::Helpers {
     start_thread("weft-placement", [helpers, cpus] {
       const std::scoped_lock lock(busy);
       if (exiting) return;
-      const std::vector<CpuList> places = seats(machine(), cpus);
-      for (size_t seat = 1; seat <= helpers->threads_.size(); ++seat)
-        confine(helpers->threads_[seat - 1], places[seat]);
+      const std::vector<CpuList> places = worker_places(machine(), cpus);
+      for (size_t index = 1; index <= helpers->threads_.size(); ++index)
+        confine(helpers->threads_[index - 1], places[index]);
     });
   }
 
@@ -239,12 +239,12 @@ Team::Effort Team::start_alone(uint64_t count, bool expected_short, const RangeB
   return effort;
 }
 
-void Team::run(uint64_t count, uint64_t weight, Pace& pace, const RangeBody& body) {
+void Team::run(uint64_t count, uint64_t weight, Rate& rate, const RangeBody& body) {
   if (size_ == 1 || count == 1) {
     body(0, count);
     return;
   }
-  const uint64_t known = pace.units_per_slice_.load(std::memory_order_relaxed);
+  const uint64_t known = rate.units_per_slice_.load(std::memory_order_relaxed);
   uint64_t members = known == 0 ? 1 : count * weight / known;
   // Timing even one of a few indices alone could double the time of a long range.
   if (known == 0 && count < kSamplesPerPart * size_) members = size_;
@@ -254,7 +254,7 @@ void Team::run(uint64_t count, uint64_t weight, Pace& pace, const RangeBody& bod
   // Small changes are not stored, so that threads which launch the same work do not fight over the cache line.
   const uint64_t measured = 1 + effort.indices * weight * kSliceNanoseconds / (effort.nanoseconds + 1);
   if (measured > known + known / 4 || measured < known - known / 4) {
-    pace.units_per_slice_.store(std::max(measured, known / kMaxSlowdown), std::memory_order_relaxed);
+    rate.units_per_slice_.store(std::max(measured, known / kMaxSlowdown), std::memory_order_relaxed);
   }
 }
 

@@ -19,7 +19,7 @@ namespace weft::scheduler {
 using RangeBody = std::function<void(uint64_t first, uint64_t end)>;
 
 // How fast one kind of work went last time.
-class Pace {
+class Rate {
   friend class Team;
 
   // The units done in the least time that is worth another thread; 0 until measured.
@@ -38,8 +38,8 @@ class Team {
   void share(uint64_t count, uint64_t members, const RangeBody& body);
 
   // Does [0, count) on as many threads as pay off, which for a short range is the caller alone. Each index is `weight`
-  // units of work. A range that proves longer than `pace` foretold is shared from there on.
-  void run(uint64_t count, uint64_t weight, Pace& pace, const RangeBody& body);
+  // units of work. A range that proves longer than `rate` foretold is shared from there on.
+  void run(uint64_t count, uint64_t weight, Rate& rate, const RangeBody& body);
 
   // While one of these lives, its thread shares no range with any team.
   class Alone {

@@ -7,8 +7,7 @@
 
 namespace weft::scheduler {
 
-// Starts a detached thread with an 8 MiB stack and the default floating-point state. It takes none of the signals
-// that are sent to the process. Throws std::system_error.
+// process::start_thread, with an 8 MiB stack, for a thread that commands may come to depend on.
 pthread_t start_thread(const char* name, std::function<void()> body);
 
 // Whether this process was forked from one in which start_thread had been called. Those threads are gone, and any

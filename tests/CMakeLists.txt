@@ -26,3 +26,8 @@ if(WEFT_BUILD_SAMPLES)
   add_subdirectory(samples)
   add_subdirectory(installer)
 endif()
+
+add_executable(layers_test layers_test.cpp)
+target_link_libraries(layers_test PRIVATE GTest::gtest_main)
+target_compile_definitions(layers_test PRIVATE WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_test(NAME layers_test COMMAND layers_test)

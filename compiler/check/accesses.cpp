@@ -5,8 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/KnownBits.h>
 
+#include "compiler/analysis/calls.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
 
 namespace weft::compiler {
 

@@ -3,7 +3,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/vectorizer/guards.h"
+#include "compiler/analysis/marks.h"
 
 namespace weft::compiler {
 
@@ -47,7 +47,7 @@ void guard_access(CheckBuilder& ir, const Access& access, bool reports) {
   Instruction* bad_end = nullptr;
   SplitBlockAndInsertIfThenElse(access.fits, instruction.getIterator(), &good_end, &bad_end,
                                 MDBuilder(ir.getContext()).createLikelyBranchWeights());
-  mark_as_guard(*cast<BranchInst>(head->getTerminator()));
+  set_mark(*head->getTerminator(), mark::kGuard);
   instruction.moveBefore(good_end->getIterator());
 
   ir.SetInsertPoint(bad_end);

@@ -6,8 +6,10 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "abi/launch.h"
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/marks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
+#include "compiler/target/machine.h"
 
 namespace weft::compiler {
 
@@ -20,9 +22,9 @@ constexpr uint64_t kFrameItself = ~uint64_t{0};
 
 }  // namespace
 
-void trust(Instruction& instruction) { instruction.setNoSanitizeMetadata(); }
+void trust(Instruction& instruction) { set_mark(instruction, mark::kTrusted); }
 
-bool is_trusted(const Instruction& instruction) { return instruction.hasMetadata(LLVMContext::MD_nosanitize); }
+bool is_trusted(const Instruction& instruction) { return instruction.hasMetadata(mark::kTrusted); }
 
 uint32_t CheckBuilder::site_of(const Instruction& instruction, CheckSite site) {
   const DILocation* location = instruction.getDebugLoc();
@@ -54,11 +56,10 @@ Function* CheckBuilder::reporter(ArrayRef<Value*> arguments) {
   const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
   FunctionType* type = FunctionType::get(getInt32Ty(), types, false);
   reporter_ = Function::Create(type, GlobalValue::InternalLinkage, "report", kernel.getParent());
-  reporter_->setCallingConv(CallingConv::PreserveAll);
+  preserve_all_registers(*reporter_);
+  reporter_->addFnAttr(mark::kReport);
   for (const auto fact : {Attribute::Cold, Attribute::NoUnwind, Attribute::WillReturn}) reporter_->addFnAttr(fact);
   reporter_->addFnAttr(Attribute::NoInline);
-  // Tuned for most CPUs, it would end with a vzeroupper, which wipes half of each register that it has just restored.
-  reporter_->addFnAttr("tune-cpu", "btver2");
 
   IRBuilder<> ir(BasicBlock::Create(getContext(), "", reporter_));
   SmallVector<Value*> passed(make_pointer_range(reporter_->args()));

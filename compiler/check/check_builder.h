@@ -8,7 +8,7 @@
 
 #include "abi/checks.h"
 #include "compiler/check/source_places.h"
-#include "compiler/check/table.h"
+#include "compiler/check_table.h"
 
 namespace weft::compiler {
 

@@ -21,13 +21,13 @@ Expected<std::shared_ptr<CheckTable>> add_checks(Function& kernel, const KernelI
   CheckBuilder ir(kernel, *table);
 
   if (checks.bounds) check_pixels(ir);
-  if (Error error = flatten_for_checks(kernel, info, variant, llvm_passes)) return error;
+  if (Error error = flatten_for_checks(kernel, variant, llvm_passes)) return error;
   ir.start_kernel();
 
   if (checks.bounds || checks.races) {
     KernelAccesses accesses = find_accesses(ir, info);
     std::optional<RaceChecks> races;
-    if (checks.races) races.emplace(ir, accesses, info, variant);
+    if (checks.races) races.emplace(ir, accesses, info, variant.facts);
     // From the end, so that splitting a block moves few instructions.
     for (const Access& access : reverse(accesses.all)) {
       guard_access(ir, access, checks.bounds);

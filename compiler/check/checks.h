@@ -10,7 +10,7 @@
 
 #include <memory>
 
-#include "compiler/check/table.h"
+#include "compiler/check_table.h"
 #include "compiler/kernel_info.h"
 #include "compiler/variant.h"
 

@@ -82,7 +82,7 @@ void split_aggregates(Function& kernel, LlvmPasses& llvm_passes) {
 
 }  // namespace
 
-Error flatten_for_checks(Function& kernel, const KernelInfo& info, const Variant& variant, LlvmPasses& llvm_passes) {
+Error flatten_for_checks(Function& kernel, const Variant& variant, LlvmPasses& llvm_passes) {
   Module& module = *kernel.getParent();
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -91,11 +91,11 @@ Error flatten_for_checks(Function& kernel, const KernelInfo& info, const Variant
     function.removeFnAttr(Attribute::OptimizeNone);
     function.removeFnAttr(Attribute::NoInline);
   }
-  if (Error error = link_builtins(module, variant.isa)) return error;
+  if (Error error = link_builtins(module, *variant.target)) return error;
   for (Function& function : module) {
     if (!function.getName().starts_with(kProgramPrefix)) trust_pointers(function);
   }
-  if (Error error = inline_calls(kernel, info, variant)) return error;
+  if (Error error = inline_calls(kernel, variant.facts)) return error;
   removeUnreachableBlocks(kernel);
   split_aggregates(kernel, llvm_passes);
   return Error::success();

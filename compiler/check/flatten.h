@@ -7,14 +7,12 @@
 #include <llvm/IR/Function.h>
 #include <llvm/Support/Error.h>
 
-#include "compiler/kernel_info.h"
 #include "compiler/variant.h"
 
 namespace weft::compiler {
 
 class LlvmPasses;
 
-llvm::Error flatten_for_checks(llvm::Function& kernel, const KernelInfo& info, const Variant& variant,
-                               LlvmPasses& llvm_passes);
+llvm::Error flatten_for_checks(llvm::Function& kernel, const Variant& variant, LlvmPasses& llvm_passes);
 
 }  // namespace weft::compiler

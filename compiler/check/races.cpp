@@ -225,9 +225,9 @@ class Shadowing {
 }  // namespace
 
 // sub_group_barrier is a fence, and its phases are not counted.
-RaceChecks::RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Variant& variant)
+RaceChecks::RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Facts& facts)
     : ir_(ir),
-      plan_(plan_shadows(ir, accesses, variant)),
+      plan_(plan_shadows(ir, accesses, facts)),
       items_in_step_(plan_.has_fence ? std::max(info.sub_group_size, 1U) : 1) {}
 
 void RaceChecks::add(const Access& access) {

@@ -16,7 +16,7 @@ namespace weft::compiler {
 class RaceChecks {
  public:
   // Needs: no guards yet.
-  RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Variant& variant);
+  RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Facts& facts);
 
   // Needs: the access under its guard.
   void add(const Access& access);

@@ -64,8 +64,8 @@ class Planner {
     plan_.has_fence = any_of(instructions(ir.kernel), IsaPred<FenceInst>);
   }
 
-  ShadowPlan run(const Variant& variant) {
-    join_families(variant);
+  ShadowPlan run(const Facts& facts) {
+    join_families(facts);
     find_synchronised_code();
     for (const Access& access : accesses_.all) add_to_family(access);
     for (const Access& access : accesses_.all) decide(access);
@@ -94,7 +94,7 @@ class Planner {
     return shared.empty() ? nullptr : &families_[kinship_.findLeader(shared.front())];
   }
 
-  void join_families(const Variant& variant) {
+  void join_families(const Facts& facts) {
     const auto join = [&](ArrayRef<uint32_t> members) {
       for (const uint32_t member : members) kinship_.join(members.front(), member);
     };
@@ -103,7 +103,7 @@ class Planner {
     for (const auto [index, object] : enumerate(objects_)) {
       if (object.kind == CheckObject::Kind::buffer_argument) buffers.push_back(index);
     }
-    if (!variant.disjoint_buffers) join(buffers);
+    if (!facts.disjoint_buffers) join(buffers);
     for (const auto [index, object] : enumerate(objects_)) {
       families_[kinship_.findLeader(index)].has_global |= !object.is_local();
     }
@@ -221,8 +221,8 @@ class Planner {
 
 }  // namespace
 
-ShadowPlan plan_shadows(CheckBuilder& ir, const KernelAccesses& accesses, const Variant& variant) {
-  return Planner(ir, accesses).run(variant);
+ShadowPlan plan_shadows(CheckBuilder& ir, const KernelAccesses& accesses, const Facts& facts) {
+  return Planner(ir, accesses).run(facts);
 }
 
 }  // namespace weft::compiler

@@ -31,6 +31,6 @@ struct ShadowPlan {
 };
 
 // Sets the planes and the granule of each object in the table.
-ShadowPlan plan_shadows(CheckBuilder& ir, const KernelAccesses& accesses, const Variant& variant);
+ShadowPlan plan_shadows(CheckBuilder& ir, const KernelAccesses& accesses, const Facts& facts);
 
 }  // namespace weft::compiler

@@ -1,6 +1,6 @@
 #include "compiler/check/source_places.h"
 
-#include "compiler/frontend/clang_arguments.h"
+#include "compiler/ir_contract.h"
 
 namespace weft::compiler {
 

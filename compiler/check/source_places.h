@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "compiler/check/table.h"
+#include "compiler/check_table.h"
 
 namespace weft::compiler {
 

@@ -11,11 +11,11 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
+#include "compiler/analysis/loop_depth.h"
 #include "compiler/frontend/intrinsics.h"
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/references.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/loop_depth.h"
 
 namespace weft::compiler {
 namespace {

@@ -5,8 +5,8 @@
 #include <array>
 #include <utility>
 
-#include "abi/capabilities.h"
 #include "compiler/frontend/limits.h"
+#include "target/capabilities.h"
 
 asm(R"(
   .pushsection .rodata
@@ -105,11 +105,11 @@ constexpr auto kFixedArguments = std::to_array<const char*>({
 void add_capabilities(const BuildOptions& options, std::vector<std::string>& arguments) {
   // In OpenCL C 2.0, the sub-group functions of pipes and blocks need this name. The prelude takes its macro away.
   std::string supported = "-cl-ext=-all,+cl_khr_subgroups";
-  for (const abi::Capability& extension : abi::kExtensions) {
+  for (const target::Capability& extension : target::kExtensions) {
     supported.append(",+").append(extension.name);
     arguments.push_back(std::string("-D").append(extension.name));
   }
-  for (const abi::Capability& feature : abi::kLanguageFeatures) {
+  for (const target::Capability& feature : target::kLanguageFeatures) {
     supported.append(",+").append(feature.name);
     const bool is_part_of_extension = feature.name.starts_with("__opencl_c_integer_dot_product");
     if (options.language == "CL3.0" || options.language == "CLC++2021" || is_part_of_extension)
@@ -117,7 +117,7 @@ void add_capabilities(const BuildOptions& options, std::vector<std::string>& arg
   }
   arguments.push_back(supported);
   if (options.language >= "CL2.0")
-    arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" + std::to_string(abi::kMaxGlobalVariableBytes));
+    arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" + std::to_string(target::kMaxGlobalVariableBytes));
 }
 
 // The prelude, and a macro for each of Intel's sub-group functions whose names follow a pattern.

@@ -8,12 +8,9 @@
 #include <vector>
 
 #include "compiler/frontend/options.h"
+#include "compiler/ir_contract.h"
 
 namespace weft::compiler {
-
-// These exist only in memory. The source shares a folder with its embedded headers, so they are found first.
-inline constexpr llvm::StringLiteral kEmbeddedFolder = "/<embedded>/";
-inline constexpr llvm::StringLiteral kSourceName = "<source>";
 
 struct StandardHeader {
   llvm::StringRef path;

@@ -6,7 +6,6 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/FormatVariadic.h>
 
-#include "abi/capabilities.h"
 #include "compiler/frontend/checks.h"
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/normalise.h"
@@ -15,6 +14,7 @@
 #include "compiler/frontend/width_hints.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
+#include "target/capabilities.h"
 
 namespace weft::compiler {
 namespace {
@@ -122,15 +122,32 @@ llvm::Error describe_attributes(const llvm::Function& kernel, KernelInfo& info) 
     info.required_local_size = {integer_at(*size, 0), integer_at(*size, 1), integer_at(*size, 2)};
   if (const llvm::MDNode* size = kernel.getMetadata("intel_reqd_sub_group_size")) {
     info.sub_group_size = integer_at(*size, 0);
-    if (!llvm::is_contained(abi::kSubGroupSizes, info.sub_group_size))
+    if (!llvm::is_contained(target::kSubGroupSizes, info.sub_group_size))
       return error_at(kernel, llvm::formatv("the sub-group size {0} is not one of {1}", info.sub_group_size,
-                                            llvm::iterator_range(abi::kSubGroupSizes)));
+                                            llvm::iterator_range(target::kSubGroupSizes)));
   }
   if (const llvm::MDNode* hint = kernel.getMetadata(kWidthHint);
       hint && !llvm::is_contained(kHintedWidths, integer_at(*hint, 0))) {
     return error_at(kernel, llvm::formatv("{0} must be one of {1}", kWidthHint, llvm::iterator_range(kHintedWidths)));
   }
   return llvm::Error::success();
+}
+
+void describe_body(const GlobalSet& reached, KernelInfo& info) {
+  for (const llvm::GlobalValue* value : reached) {
+    if (value->getAddressSpace() == kLocalSpace) {
+      const uint64_t bytes = value->getDataLayout().getTypeAllocSize(value->getValueType());
+      info.local_bytes = llvm::SaturatingAdd(info.local_bytes, bytes);
+      info.observes_group = true;
+    } else if (value->getName() == kPrintfFunction) {
+      info.uses_printf = true;
+    } else if (const auto builtin = value->isDeclaration() ? find_builtin(value->getName()) : std::nullopt) {
+      info.uses_barriers |= builtin->reaches_barrier;
+      info.observes_group |= builtin->observes_group;
+      info.uses_device_enqueue |= builtin->uses_device_enqueue;
+      if (builtin->uses_sub_groups && info.sub_group_size == 0) info.sub_group_size = target::kDefaultSubGroupSize;
+    }
+  }
 }
 
 }  // namespace
@@ -140,10 +157,11 @@ llvm::Expected<KernelInfo> KernelDescriber::describe(llvm::Function& kernel) {
   info.name = kernel.getName().drop_front(kProgramPrefix.size());
   if (auto error = describe_arguments(kernel, info)) return error;
   if (auto error = describe_attributes(kernel, info)) return error;
-  describe_body(kernel, info);
+  const GlobalSet reached = references_.reached_from({&kernel});
+  describe_body(reached, info);
   // The lanes that wait for a constructor would keep the one that runs it from going on.
   const auto guards_static = [](const llvm::GlobalValue* value) { return value->getName() == "__cxa_guard_acquire"; };
-  if (info.sub_group_size != 0 && llvm::any_of(references_.reached_from({&kernel}), guards_static))
+  if (info.sub_group_size != 0 && llvm::any_of(reached, guards_static))
     return error_at(kernel, "a kernel with sub-groups cannot construct a function's static variable");
   info.private_bytes = private_bytes(kernel);
   info.observes_group |= llvm::any_of(
@@ -151,23 +169,6 @@ llvm::Expected<KernelInfo> KernelDescriber::describe(llvm::Function& kernel) {
   // A debugger shows the work-item's place in its group.
   info.observes_group |= kernel.hasOptNone() && describes_variables(*kernel.getParent());
   return info;
-}
-
-void KernelDescriber::describe_body(llvm::Function& kernel, KernelInfo& info) {
-  for (const llvm::GlobalValue* value : references_.reached_from({&kernel})) {
-    if (value->getAddressSpace() == kLocalSpace) {
-      const uint64_t bytes = kernel.getDataLayout().getTypeAllocSize(value->getValueType());
-      info.local_bytes = llvm::SaturatingAdd(info.local_bytes, bytes);
-      info.observes_group = true;
-    } else if (value->getName() == kPrintfFunction) {
-      info.uses_printf = true;
-    } else if (const auto builtin = value->isDeclaration() ? find_builtin(value->getName()) : std::nullopt) {
-      info.uses_barriers |= builtin->reaches_barrier;
-      info.observes_group |= builtin->observes_group;
-      info.uses_device_enqueue |= builtin->uses_device_enqueue;
-      if (builtin->uses_sub_groups && info.sub_group_size == 0) info.sub_group_size = abi::kDefaultSubGroupSize;
-    }
-  }
 }
 
 // The function's own variables and those of its costliest chain of calls.

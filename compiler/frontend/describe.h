@@ -18,7 +18,6 @@ class KernelDescriber {
   llvm::Expected<KernelInfo> describe(llvm::Function& kernel);
 
  private:
-  void describe_body(llvm::Function& kernel, KernelInfo& info);
   uint64_t private_bytes(llvm::Function& function);
 
   References& references_;

@@ -11,7 +11,6 @@
 #include "compiler/frontend/opaque_types.h"
 #include "compiler/frontend/printf_calls.h"
 #include "compiler/ir_contract.h"
-#include "compiler/jit/target.h"
 #include "compiler/library/library.h"
 
 namespace weft::compiler {
@@ -100,7 +99,7 @@ void record_options(llvm::Function& function, const BuildOptions& options) {
 }  // namespace
 
 void normalise(llvm::Module& module, const BuildOptions& options) {
-  module.setTargetTriple(llvm::Triple(kTargetTriple));
+  module.setTargetTriple(llvm::Triple(kPortableTriple));
   module.setDataLayout(module.getTargetTriple().computeDataLayout());
   remove_linker_directions(module);
   merge_kernels_with_stubs(module);

@@ -7,19 +7,14 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include "compiler/ir_contract.h"
+
 namespace llvm {
 class Function;
 class Module;
 }  // namespace llvm
 
 namespace weft::compiler {
-
-// i32 (ptr launch, constant ptr format, constant ptr types, ptr values). `types` has two bytes for each argument, a
-// PrintfType and its number of elements, and then a zero. `values` has 8 bytes for each element.
-inline constexpr llvm::StringLiteral kPrintfFunction = "__weft_printf";
-
-// Integers are extended with zeros, and every floating-point type becomes a double.
-enum class PrintfType : char { int8 = 'b', int16 = 's', int32 = 'i', int64 = 'l', real = 'f', pointer = 'p' };
 
 bool is_printf(const llvm::Function& function);
 

@@ -17,12 +17,12 @@
 
 #include <tuple>
 
-#include "abi/capabilities.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/initialisers.h"
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/opaque_values.h"
 #include "compiler/frontend/source_files.h"
+#include "target/capabilities.h"
 
 namespace weft::compiler {
 namespace {
@@ -103,10 +103,10 @@ class PreprocessorWatcher final : public clang::PPCallbacks {
   // A program may enable any of the device's extensions, but Clang warns of those for which it needs no pragma.
   void PragmaOpenCLExtension(clang::SourceLocation name_place, const clang::IdentifierInfo* name,
                              clang::SourceLocation state_place, unsigned) override {
-    const auto is_named = [&](const abi::Capability& extension) {
+    const auto is_named = [&](const target::Capability& extension) {
       return name->isStr(llvm::StringRef(extension.name));
     };
-    if (llvm::none_of(abi::kExtensions, is_named)) return;
+    if (llvm::none_of(target::kExtensions, is_named)) return;
     diagnostics_.pushMappings(name_place);
     diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
                                      clang::diag::Severity::Ignored, name_place);

@@ -5,14 +5,13 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include "compiler/ir_contract.h"
+
 namespace llvm {
 class Module;
 }  // namespace llvm
 
 namespace weft::compiler {
-
-// The name of the metadata, and of a function attribute with the same number for the vectorizer.
-inline constexpr llvm::StringLiteral kWidthHint = "intel_vec_len_hint";
 
 // Needs: Clang's output.
 void note_width_hints(llvm::Module& module);

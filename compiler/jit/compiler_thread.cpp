@@ -7,16 +7,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cfenv>
 #include <clocale>
 #include <condition_variable>
-#include <csignal>
 #include <cstdio>
 #include <mutex>
 #include <thread>
 
-#include "abi/thread_stack.h"
 #include "compiler/frontend/limits.h"
+#include "process/thread.h"
 
 namespace weft::compiler {
 namespace {
@@ -77,11 +75,8 @@ void prepare_process() {
   llvm::cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info")->addOccurrence(0, "", "true");
 }
 
-void* thread_main(void* argument) {
-  Job& job = *static_cast<Job*>(argument);
+void run_job(Job& job) {
   current_job = &job;
-  pthread_setname_np(pthread_self(), "weft-compiler");
-  std::fesetenv(FE_DFL_ENV);
   uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
   try {
     job.result = job.body();
@@ -90,23 +85,6 @@ void* thread_main(void* argument) {
   }
   current_job = nullptr;
   end_job(job);
-  return nullptr;
-}
-
-int start_thread(Job& job) {
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP}) sigdelset(&blocked, fault);
-
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, abi::with_thread_locals(kCompilerStackBytes));
-  pthread_attr_setsigmask_np(&attributes, &blocked);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, thread_main, &job);
-  pthread_attr_destroy(&attributes);
-  return error;
 }
 
 std::unique_lock<std::mutex> lock_gate() {
@@ -121,8 +99,11 @@ llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job) {
   Job state{job};
   auto lock = lock_gate();
   gate->changed.wait(lock, [] { return gate->running < gate->limit && gate->waiting_forks == 0; });
-  if (const int error = start_thread(state))
-    return llvm::createStringError("cannot start a compiler thread: " + std::generic_category().message(error));
+  try {
+    process::start_thread("weft-compiler", kCompilerStackBytes, [&state] { run_job(state); });
+  } catch (const std::system_error& error) {
+    return llvm::createStringError("cannot start a compiler thread: " + error.code().message());
+  }
   ++gate->running;
   gate->changed.wait(lock, [&] { return state.is_over; });
 

@@ -15,6 +15,7 @@
 #include <span>
 
 #include "compiler/jit/compiler_thread.h"
+#include "compiler/target/machine.h"
 
 // LLVM defines these, and a debugger keeps a breakpoint on the function.
 extern "C" jit_descriptor debugger_list asm("__jit_debug_descriptor");
@@ -23,7 +24,7 @@ extern "C" void notify_debugger() asm("__jit_debug_register_code");
 namespace weft::compiler {
 namespace {
 
-constexpr uint64_t kPageBytes = 4096;
+using target::kPageBytes;
 
 // Edits a relocatable object in place.
 class ElfFile {
@@ -57,7 +58,7 @@ class ElfFile {
       for (const Elf64_Rela& relocation : entries<Elf64_Rela>(section)) {
         const uint64_t value = symbols[ELF64_R_SYM(relocation.r_info)].st_value + relocation.r_addend;
         std::memcpy(bytes_ + sections()[section.sh_info].sh_offset + relocation.r_offset, &value,
-                    ELF64_R_TYPE(relocation.r_info) == R_X86_64_64 ? 8 : 4);
+                    debug_relocation_bytes(ELF64_R_TYPE(relocation.r_info)));
       }
     }
     for (auto [index, section] : llvm::enumerate(sections()))

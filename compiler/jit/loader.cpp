@@ -7,11 +7,8 @@
 
 #include <atomic>
 
-#include "compiler/frontend/printf_calls.h"
+#include "compiler/host_calls/host_calls.h"
 #include "compiler/jit/compiler_thread.h"
-#include "compiler/jit/device_calls.h"
-#include "compiler/jit/pipes.h"
-#include "compiler/jit/printf.h"
 #include "compiler/library/library.h"
 
 namespace weft::compiler {
@@ -33,9 +30,7 @@ struct Session {
       symbols[execution.intern(name)] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
     };
     for (const HostSymbol& symbol : host_symbols()) define(symbol.name, symbol.address);
-    for (const HostSymbol& symbol : pipe_symbols()) define(symbol.name, symbol.address);
-    for (const HostSymbol& symbol : device_call_symbols()) define(symbol.name, symbol.address);
-    define(kPrintfFunction, reinterpret_cast<const void*>(&kernel_printf));
+    for (const HostSymbol& symbol : host_call_symbols()) define(symbol.name, symbol.address);
     llvm::cantFail(host.define(orc::absoluteSymbols(std::move(symbols))));
   }
 

@@ -1,5 +1,5 @@
-// Loads objects into this process with ORC. They can see the library's host symbols and printf's, and nothing else of
-// the host.
+// Loads objects into this process with ORC. They can see the library's host symbols and host_calls/, and nothing else
+// of the host.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

@@ -13,8 +13,8 @@
 
 #include "compiler/frontend/source_files.h"
 #include "compiler/jit/diagnostics.h"
-#include "compiler/jit/target.h"
-#include "compiler/pipeline.h"
+#include "compiler/pipeline/pipeline.h"
+#include "compiler/target/machine.h"
 
 namespace weft::compiler {
 namespace {
@@ -81,11 +81,11 @@ llvm::Error dump(const llvm::Module& module, llvm::TargetMachine& target, const 
 }  // namespace
 
 llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
-                                           const std::string& dump_path, const DebugSettings& debug) {
+                                           Goal goal, const std::string& dump_path, const DebugSettings& debug) {
   const Diagnostics& diagnostics = collect_diagnostics(module.getContext());
-  const auto target = make_target_machine(variant.isa);
+  const auto target = make_target_machine(*variant.target);
   if (auto error = dump_path.empty() ? llvm::Error::success() : verify(module, "normalised")) return error;
-  auto lowered = lower_kernel(module, kernel, variant, *target);
+  auto lowered = lower_kernel(module, kernel, variant, goal, *target);
   if (!lowered) return lowered.takeError();
   if (auto error = dump_path.empty() ? llvm::Error::success() : dump(module, *target, dump_path, diagnostics))
     return error;
@@ -109,8 +109,9 @@ llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInf
 
   // There is no recursion, so no frame is on the stack twice.
   lowered->layout.stack_bytes = std::max(lowered->layout.stack_bytes, diagnostics.frame_bytes) + kHostCallStackBytes;
-  return ObjectCode{std::move(*bytes),           lowered->layout, lowered->freedoms,  lowered->transformations,
-                    std::move(lowered->remarks), has_debug_info,  std::move(sources), std::move(lowered->check_table)};
+  return ObjectCode{
+      std::move(*bytes),           lowered->layout, lowered->alternatives, lowered->transformations,
+      std::move(lowered->remarks), has_debug_info,  std::move(sources),    std::move(lowered->check_table)};
 }
 
 llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target) {
@@ -133,7 +134,7 @@ llvm::Error write_sources(const ObjectCode& object) {
 llvm::Expected<ObjectCode> compile_data(llvm::Module& module) {
   const Diagnostics& diagnostics = collect_diagnostics(module.getContext());
   llvm::StripDebugInfo(module);
-  auto bytes = emit(module, *make_target_machine(abi::Isa::sse41), llvm::CodeGenFileType::ObjectFile, diagnostics);
+  auto bytes = emit(module, *make_target_machine(target::oldest()), llvm::CodeGenFileType::ObjectFile, diagnostics);
   if (!bytes) return bytes.takeError();
   return ObjectCode{std::move(*bytes), {}, {}, {}, {}};
 }

@@ -19,7 +19,7 @@ namespace weft::compiler {
 struct ObjectCode {
   std::string bytes;
   KernelLayout layout;
-  Freedoms freedoms;
+  Alternatives alternatives;
   Transformations transformations;
   std::string remarks;
   bool has_debug_info = false;
@@ -30,7 +30,7 @@ struct ObjectCode {
 // Needs what lower_kernel needs. With a `dump_path`, verifies the IR, and writes it and the assembly to that path
 // followed by .ll and .s. Debug information is kept only for a profiler, or for a program built with -g.
 llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
-                                           const std::string& dump_path, const DebugSettings& debug);
+                                           Goal goal, const std::string& dump_path, const DebugSettings& debug);
 
 // For a module that lower_kernel has left. Comments give the source lines.
 llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target);

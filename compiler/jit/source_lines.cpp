@@ -10,8 +10,8 @@
 #include <map>
 #include <utility>
 
-#include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/ir_contract.h"
 
 namespace weft::compiler {
 namespace {

@@ -22,5 +22,5 @@ add_library(weft_builtins STATIC archive.cpp host_routines.cpp link_builtins.cpp
 set_source_files_properties(archive.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_BUILTINS_ARCHIVE="${archive}"
                                                    OBJECT_DEPENDS ${archive})
 # Routines are found by name at run time, so the linker sees no use of their libraries.
-target_link_libraries(weft_builtins PUBLIC weft_llvm
+target_link_libraries(weft_builtins PUBLIC weft_machine
                       PRIVATE "-Wl,--push-state,--no-as-needed,${WEFT_SLEEF},-lmvec,-lm,--pop-state" ${CMAKE_DL_LIBS})

@@ -7,7 +7,6 @@
 #include <dlfcn.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 
 #include <array>
@@ -18,12 +17,11 @@
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
 #include "compiler/library/support_routines.h"
+#include "compiler/target/machine.h"
 
 namespace weft::compiler {
 
 namespace {
-
-using abi::Isa;
 
 // SLEEF's routines come with error bounds of 1.0 and 3.5 ulp.
 enum class Source : uint8_t { sleef_u10, sleef_u35, libmvec, libm };
@@ -59,28 +57,24 @@ struct Entry {
 
 const void* find_host_function(const std::string& symbol) { return dlsym(RTLD_DEFAULT, symbol.c_str()); }
 
-Entry entry_for(const Routine& routine, unsigned element_bytes, Isa isa) {
+Entry entry_for(const Routine& routine, unsigned element_bytes, const target::Target& target) {
   const std::string name = routine.name.str();
   const bool is_float = element_bytes == sizeof(float);
   const std::string c_name = is_float ? name + "f" : name;
   if (routine.source == Source::libm) return {.symbol = c_name, .lanes = 0};
 
   if (routine.source == Source::libmvec) {
-    // Its AVX forms only call the SSE ones twice, and its AVX-512 forms are other algorithms, of untested accuracy.
-    const unsigned lanes = (abi::has_fma(isa) ? 32 : 16) / element_bytes;
-    const std::string symbol = std::string(abi::has_fma(isa) ? "_ZGVdN" : "_ZGVbN") + std::to_string(lanes) +
+    const unsigned lanes = target.libmvec.bytes / element_bytes;
+    const std::string symbol = std::string(target.libmvec.prefix) + std::to_string(lanes) +
                                std::string(routine.parameters, 'v') + "_" + c_name;
     // Before glibc 2.35 it has only pow.
     if (find_host_function(symbol) == nullptr) return {.symbol = c_name, .lanes = 0};
     return {.symbol = symbol, .lanes = lanes};
   }
 
-  // The deterministic forms, in which lanes are independent.
-  constexpr std::array kTargets = {"sse4", "avx", "avx2", "avx512f"};
-  const unsigned lanes = abi::vector_bytes(isa) / element_bytes;
-  return {.symbol = (abi::has_fma(isa) ? "Sleef_finz_" : "Sleef_cinz_") + name + (is_float ? "f" : "d") +
-                    std::to_string(lanes) + (routine.source == Source::sleef_u10 ? "_u10" : "_u35") +
-                    kTargets.at(static_cast<size_t>(isa)),
+  const unsigned lanes = target.sleef.bytes / element_bytes;
+  return {.symbol = std::string(target.sleef.prefix) + name + (is_float ? "f" : "d") + std::to_string(lanes) +
+                    (routine.source == Source::sleef_u10 ? "_u10" : "_u35") + std::string(target.sleef.suffix),
           .lanes = lanes};
 }
 
@@ -130,11 +124,11 @@ void replace_call(llvm::CallInst& call, llvm::FunctionCallee callee) {
   call.eraseFromParent();
 }
 
-llvm::FunctionCallee declare_routine(llvm::Function& lanewise, const Routine& routine, Isa isa) {
+llvm::FunctionCallee declare_routine(llvm::Function& lanewise, const Routine& routine, const target::Target& target) {
   const llvm::Type* result = lanewise.getReturnType();
   const unsigned element_bytes = result->getScalarSizeInBits() / 8;
   // Not a narrower routine for fewer lanes: SLEEF's AVX-512 forms give other NaNs than its AVX2 forms.
-  const Entry entry = entry_for(routine, element_bytes, isa);
+  const Entry entry = entry_for(routine, element_bytes, target);
 
   const auto part_of = [&](llvm::Type* type) -> llvm::Type* {
     return entry.lanes == 0 ? type->getScalarType() : llvm::FixedVectorType::get(type->getScalarType(), entry.lanes);
@@ -158,22 +152,20 @@ const Routine* find_routine(const llvm::Function& lanewise) {
   return routine == kRoutines.end() ? nullptr : routine;
 }
 
-llvm::FunctionCallee declare_implementation(llvm::Function& lanewise, Isa isa) {
+llvm::FunctionCallee declare_implementation(llvm::Function& lanewise, const target::Target& target) {
   if (routine_name(lanewise) == "rsqrt_estimate") {
-    const bool wide = isa >= Isa::avx && lanes_of(lanewise.getReturnType()) > 4;
-    return llvm::Intrinsic::getOrInsertDeclaration(
-        lanewise.getParent(), wide ? llvm::Intrinsic::x86_avx_rsqrt_ps_256 : llvm::Intrinsic::x86_sse_rsqrt_ps);
+    return declare_rsqrt_estimate(*lanewise.getParent(), target, lanes_of(lanewise.getReturnType()));
   }
   const Routine* routine = find_routine(lanewise);
-  return routine == nullptr ? llvm::FunctionCallee() : declare_routine(lanewise, *routine, isa);
+  return routine == nullptr ? llvm::FunctionCallee() : declare_routine(lanewise, *routine, target);
 }
 
 struct HostSymbols {
   HostSymbols() {
     for (const Routine& routine : kRoutines) {
-      for (const Isa isa : {Isa::sse41, Isa::avx, Isa::avx2, Isa::avx512}) {
-        add_routine(entry_for(routine, sizeof(float), isa).symbol);
-        add_routine(entry_for(routine, sizeof(double), isa).symbol);
+      for (const target::Target& target : target::all()) {
+        add_routine(entry_for(routine, sizeof(float), target).symbol);
+        add_routine(entry_for(routine, sizeof(double), target).symbol);
       }
     }
     for (const auto& [name, address] : addresses) list.push_back({.name = name, .address = address});
@@ -190,19 +182,20 @@ struct HostSymbols {
 
 }  // namespace
 
-void lower_lanewise_calls(llvm::Module& module, abi::Isa isa) {
+void lower_lanewise_calls(llvm::Module& module, const target::Target& target) {
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     if (!function.getName().starts_with(primitive::kLanewisePrefix)) continue;
-    llvm::FunctionCallee callee = declare_implementation(function, isa);
+    llvm::FunctionCallee callee = declare_implementation(function, target);
     if (!callee) continue;
     while (!function.use_empty()) replace_call(*llvm::cast<llvm::CallInst>(function.user_back()), callee);
     function.eraseFromParent();
   }
 }
 
-bool takes_only_scalars(const llvm::Function& lanewise, abi::Isa isa) {
+bool takes_only_scalars(const llvm::Function& lanewise, const target::Target& target) {
   const Routine* routine = find_routine(lanewise);
-  return routine != nullptr && entry_for(*routine, lanewise.getReturnType()->getScalarSizeInBits() / 8, isa).lanes == 0;
+  return routine != nullptr &&
+         entry_for(*routine, lanewise.getReturnType()->getScalarSizeInBits() / 8, target).lanes == 0;
 }
 
 std::span<const HostSymbol> host_symbols() {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "abi/isa.h"
+#include "target/target.h"
 
 namespace llvm {
 class Function;
@@ -34,13 +34,13 @@ std::optional<BuiltinTraits> find_builtin(llvm::StringRef name);
 // Needs: normalised IR, not yet inlined.
 // Leaves: internal, `alwaysinline` definitions with no target attributes, which call only each other, intrinsics,
 // work-item functions and the primitives of ir_contract.h.
-llvm::Error link_builtins(llvm::Module& module, abi::Isa isa);
+llvm::Error link_builtins(llvm::Module& module, const target::Target& target);
 
 // Turns each call of a primitive::kLanewisePrefix function, scalar or ".v<lanes>", into calls of host routines. A lane
-// has the same bits at every width. Vector arguments follow the ABI of `isa`, so callers need its target features.
-void lower_lanewise_calls(llvm::Module& module, abi::Isa isa);
+// has the same bits at every width. Vector arguments follow the ABI of the target, so callers need its target features.
+void lower_lanewise_calls(llvm::Module& module, const target::Target& target);
 // Whether the host routine for such a function has to be called once for each lane.
-bool takes_only_scalars(const llvm::Function& lanewise, abi::Isa isa);
+bool takes_only_scalars(const llvm::Function& lanewise, const target::Target& target);
 
 struct HostSymbol {
   llvm::StringRef name;

@@ -97,14 +97,14 @@ llvm::Error link_shard(llvm::Module& module, llvm::Linker& linker, const std::ve
   return llvm::Error::success();
 }
 
-void choose_algorithms(llvm::Module& module, abi::Isa isa) {
+void choose_algorithms(llvm::Module& module, const target::Target& target) {
   llvm::Function* query = module.getFunction(kHasFma);
   if (query == nullptr) return;
   llvm::SmallPtrSet<llvm::Function*, 8> changed;
   while (!query->use_empty()) {
     auto* call = llvm::cast<llvm::CallInst>(query->user_back());
     changed.insert(call->getFunction());
-    llvm::replaceAndRecursivelySimplify(call, llvm::ConstantInt::getBool(module.getContext(), abi::has_fma(isa)));
+    llvm::replaceAndRecursivelySimplify(call, llvm::ConstantInt::getBool(module.getContext(), target.has_fma));
   }
   query->eraseFromParent();
   for (llvm::Function* function : changed) llvm::removeUnreachableBlocks(*function);
@@ -117,14 +117,14 @@ std::optional<BuiltinTraits> find_builtin(llvm::StringRef name) {
   return find_work_item_function(name);
 }
 
-llvm::Error link_builtins(llvm::Module& module, abi::Isa isa) {
+llvm::Error link_builtins(llvm::Module& module, const target::Target& target) {
   const Requests requests = collect_requests(module);
   if (requests.empty()) return llvm::Error::success();
   llvm::Linker linker(module);
   for (const auto& [shard, served] : requests) {
     if (llvm::Error error = link_shard(module, linker, served)) return error;
   }
-  choose_algorithms(module, isa);
+  choose_algorithms(module, target);
   for (const auto& [shard, served] : requests) {
     for (const auto& [wrapper, overload] : served) {
       restore_address_spaces(*wrapper);

@@ -3,10 +3,10 @@
 //   a[i] + a[i + 1]                    =>   p = &a[i];  p[0] + p[1]
 //   for (k = 0; ...; ++k) a[i + k * n]   =>   p = &a[i];  for (...; p += n) *p
 //
-// In a compact launch, two accesses to one buffer are under 2^31 bytes apart, so their distance follows from its low 32
+// In a 32-bit launch, two accesses to one buffer are under 2^31 bytes apart, so their distance follows from its low 32
 // bits, whatever has wrapped. That holds only if both take place.
 //
-// Needs: a compact launch; for loops, loop-simplify form.  Leaves: the old address arithmetic, dead; no LCSSA.
+// Needs: a 32-bit launch; for loops, loop-simplify form.  Leaves: the old address arithmetic, dead; no LCSSA.
 #pragma once
 
 #include <llvm/IR/PassManager.h>

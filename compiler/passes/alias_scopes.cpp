@@ -5,8 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/item_function.h"
 
 namespace weft::compiler {
 
@@ -57,7 +57,7 @@ const Argument* base_of(const Value* address) {
 
 }  // namespace
 
-void add_alias_scopes(Function& function, const KernelInfo& kernel, const Variant& variant) {
+void add_alias_scopes(Function& function, const KernelInfo& kernel, const Facts& facts) {
   Partition spaces;
   Partition buffers;
   for (Instruction& access : instructions(function)) {
@@ -78,7 +78,7 @@ void add_alias_scopes(Function& function, const KernelInfo& kernel, const Varian
   }
   spaces.annotate(function.getContext(), [](unsigned, unsigned) { return true; });
   buffers.annotate(function.getContext(), [&](unsigned first, unsigned second) {
-    return variant.disjoint_buffers || kernel.arguments[first].is_restrict || kernel.arguments[second].is_restrict;
+    return facts.disjoint_buffers || kernel.arguments[first].is_restrict || kernel.arguments[second].is_restrict;
   });
 }
 

@@ -10,6 +10,6 @@
 namespace weft::compiler {
 
 // Takes an item function or one of its regions.
-void add_alias_scopes(llvm::Function& function, const KernelInfo& kernel, const Variant& variant);
+void add_alias_scopes(llvm::Function& function, const KernelInfo& kernel, const Facts& facts);
 
 }  // namespace weft::compiler

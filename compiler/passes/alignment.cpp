@@ -11,23 +11,23 @@ using namespace llvm;
 
 namespace {
 
-// x86 checks alignment only from 16 bytes up.
-Align relaxed(const Value* pointer, MaybeAlign alignment) {
+Align relaxed(const Value* pointer, MaybeAlign alignment, Align unchecked) {
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   const bool may_be_buffer = space != kPrivateSpace && space != kLocalSpace;
-  return may_be_buffer ? std::min(alignment.valueOrOne(), Align(8)) : alignment.valueOrOne();
+  return may_be_buffer ? std::min(alignment.valueOrOne(), unchecked) : alignment.valueOrOne();
 }
 
 }  // namespace
 
-void relax_buffer_alignment(Function& function) {
+void relax_buffer_alignment(Function& function, const target::Target& target) {
+  const Align unchecked(target.unchecked_alignment);
   for (Instruction& instruction : instructions(function)) {
     if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
-      setLoadStoreAlignment(&instruction, relaxed(pointer, getLoadStoreAlignment(&instruction)));
+      setLoadStoreAlignment(&instruction, relaxed(pointer, getLoadStoreAlignment(&instruction), unchecked));
     } else if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) {
-      block->setDestAlignment(relaxed(block->getRawDest(), block->getDestAlign()));
+      block->setDestAlignment(relaxed(block->getRawDest(), block->getDestAlign(), unchecked));
       if (auto* copy = dyn_cast<MemTransferInst>(block))
-        copy->setSourceAlignment(relaxed(copy->getRawSource(), copy->getSourceAlign()));
+        copy->setSourceAlignment(relaxed(copy->getRawSource(), copy->getSourceAlign(), unchecked));
     }
   }
 }

@@ -4,8 +4,10 @@
 
 #include <llvm/IR/Function.h>
 
+#include "target/target.h"
+
 namespace weft::compiler {
 
-void relax_buffer_alignment(llvm::Function& function);
+void relax_buffer_alignment(llvm::Function& function, const target::Target& target);
 
 }  // namespace weft::compiler

@@ -9,12 +9,11 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/contracts.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
 #include "compiler/passes/crossings.h"
-#include "compiler/passes/item_function.h"
-#include "compiler/passes/outward_loops.h"
 
 namespace weft::compiler {
 
@@ -29,7 +28,7 @@ SmallVector<CallInst*> barriers_by_priority(Function& item) {
   SmallVector<CallInst*> barriers;
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&item)) {
     for (Instruction& instruction : *block) {
-      if (callee_name(instruction) == kLooseBarrier) barriers.push_back(cast<CallInst>(&instruction));
+      if (callee_name(instruction) == mark::kLooseBarrier) barriers.push_back(cast<CallInst>(&instruction));
     }
   }
   barriers.append(calls_to(item, primitive::kBarrier));
@@ -264,7 +263,8 @@ void lay_out_memory(Split& split, MemoryArea& item_memory) {
   const DataLayout& layout = split.item.getDataLayout();
   const auto add_for_each_lane = [&](Type* type) {
     const uint64_t bytes = layout.getTypeAllocSize(type) * split.width;
-    return item_memory.add(bytes, std::max(layout.getPrefTypeAlign(type), commonAlignment(Align(64), bytes)));
+    return item_memory.add(
+        bytes, std::max(layout.getPrefTypeAlign(type), commonAlignment(Align(target::kCacheLineBytes), bytes)));
   };
   Regions& regions = split.regions;
   regions.group_memory.add(Regions::flag_offset(regions.all.size()), Align());
@@ -287,13 +287,13 @@ void lay_out_memory(Split& split, MemoryArea& item_memory) {
 
 Regions split_at_barriers(Function& item, const Variant& variant, unsigned width, MemoryArea& item_memory) {
   verify_none(item, IsaPred<AllocaInst>, "private variables are placed before the split");
-  const uint64_t row_length = known_row_length(variant);
-  Split split(item, width, (row_length != 0 ? row_length : variant.row_multiple) % width != 0);
+  const uint64_t row_length = variant.known_row_length();
+  Split split(item, width, (row_length != 0 ? row_length : variant.row_multiple()) % width != 0);
   for (CallInst* barrier : split.barriers)
     barrier->getParent()->splitBasicBlock(barrier->getNextNode(), "after.barrier");
   for (const auto [index, barrier] : enumerate(split.barriers)) split.region_after[barrier->getParent()] = index + 1;
 
-  split.crossings = find_crossings(item, split.barriers, variant);
+  split.crossings = find_crossings(item, split.barriers, variant.facts);
   split.regions.all.resize(split.barriers.size() + 1);
   split.regions.items_stay_together = split.crossings.items_stay_together;
   lay_out_memory(split, item_memory);

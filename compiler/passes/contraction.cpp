@@ -6,7 +6,7 @@ namespace weft::compiler {
 
 using namespace llvm;
 
-void resolve_contraction(Module& module, abi::Isa isa) {
+void resolve_contraction(Module& module, const target::Target& target) {
   for (Function& declaration : module) {
     if (declaration.getIntrinsicID() != Intrinsic::fmuladd) continue;
     for (User* user : make_early_inc_range(declaration.users())) {
@@ -15,18 +15,11 @@ void resolve_contraction(Module& module, abi::Isa isa) {
       ir.setFastMathFlags(call->getFastMathFlags());
       const SmallVector<Value*, 3> operands(call->args());
       // No instruction set of ours fuses halves.
-      const bool fuses = abi::has_fma(isa) && !call->getType()->getScalarType()->isHalfTy();
+      const bool fuses = target.has_fma && !call->getType()->getScalarType()->isHalfTy();
       call->replaceAllUsesWith(fuses ? ir.CreateFMA(operands[0], operands[1], operands[2])
                                      : ir.CreateFAdd(ir.CreateFMul(operands[0], operands[1]), operands[2]));
       call->eraseFromParent();
     }
-  }
-}
-
-void forbid_unfused_estimates(Module& module, abi::Isa isa) {
-  if (abi::has_fma(isa)) return;
-  for (Function& function : module) {
-    if (!function.isDeclaration()) function.addFnAttr("reciprocal-estimates", "!divf,!vec-divf");
   }
 }
 

@@ -5,13 +5,10 @@
 
 #include <llvm/IR/Module.h>
 
-#include "abi/isa.h"
+#include "target/target.h"
 
 namespace weft::compiler {
 
-void resolve_contraction(llvm::Module& module, abi::Isa isa);
-
-// Relaxed math lets the code generator divide by refining an estimate. Without FMA, that misses OpenCL's 2.5 ulp.
-void forbid_unfused_estimates(llvm::Module& module, abi::Isa isa);
+void resolve_contraction(llvm::Module& module, const target::Target& target);
 
 }  // namespace weft::compiler

@@ -5,7 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/passes/item_function.h"
+#include "compiler/analysis/item_parameters.h"
 
 namespace weft::compiler {
 
@@ -79,10 +79,10 @@ void share_slots(std::vector<Crossing>& values, std::vector<BarrierSet> slot_bar
 
 }  // namespace
 
-Crossings find_crossings(Function& item, ArrayRef<CallInst*> barriers, const Variant& variant) {
+Crossings find_crossings(Function& item, ArrayRef<CallInst*> barriers, const Facts& facts) {
   Crossings crossings;
   if (barriers.empty()) return crossings;
-  const Shapes in_group(item, across(Scope::group, item, variant));
+  const Shapes in_group(item, across(Scope::group, item, facts));
 
   DenseMap<const BasicBlock*, unsigned> barrier_before;
   for (const auto [index, barrier] : enumerate(barriers)) {
@@ -91,7 +91,7 @@ Crossings find_crossings(Function& item, ArrayRef<CallInst*> barriers, const Var
   }
 
   // Lanes that stop at different barriers go on at different times, so they are no more in step than a row is.
-  const Shapes in_vector(item, across(crossings.items_stay_together ? Scope::vector : Scope::row, item, variant));
+  const Shapes in_vector(item, across(crossings.items_stay_together ? Scope::vector : Scope::row, item, facts));
 
   crossings.at_barrier.resize(barriers.size());
   std::vector<BarrierSet> crossed;

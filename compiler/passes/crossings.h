@@ -7,8 +7,8 @@
 
 #include <vector>
 
+#include "compiler/analysis/strides.h"
 #include "compiler/variant.h"
-#include "compiler/vectorizer/strides.h"
 
 namespace weft::compiler {
 
@@ -29,6 +29,6 @@ struct Crossings {
   bool items_stay_together = true;
 };
 
-Crossings find_crossings(llvm::Function& item, llvm::ArrayRef<llvm::CallInst*> barriers, const Variant& variant);
+Crossings find_crossings(llvm::Function& item, llvm::ArrayRef<llvm::CallInst*> barriers, const Facts& facts);
 
 }  // namespace weft::compiler

@@ -10,9 +10,9 @@
 
 #include <array>
 
-#include "compiler/passes/calls.h"
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/passes/counting.h"
-#include "compiler/passes/item_function.h"
 
 namespace weft::compiler {
 
@@ -171,7 +171,13 @@ void describe_outer_function(Function& function, const DISubprogram& kernel) {
 
 }  // namespace
 
-void DebugVariables::keep_call_sites(Module& module) {
+// Work-items of a sub-group run in step, so no one of them is the current one.
+DebugVariables::DebugVariables(const Function& kernel, const KernelInfo& info)
+    : are_shown_(kernel.hasOptNone() && info.sub_group_size == 0 && kernel.getSubprogram() &&
+                 kernel.getSubprogram()->getUnit()->getEmissionKind() == DICompileUnit::FullDebug) {}
+
+void DebugVariables::keep_call_sites(Module& module) const {
+  if (!are_shown_) return;
   for (Function& function : module) {
     AllocaInst* unread = nullptr;
     for (Instruction& instruction : instructions(function)) {
@@ -184,7 +190,8 @@ void DebugVariables::keep_call_sites(Module& module) {
   }
 }
 
-void DebugVariables::add_surroundings(Function& kernel) {
+void DebugVariables::add_surroundings(Function& kernel) const {
+  if (!are_shown_) return;
   Surroundings surroundings(*kernel.getParent());
   MapVector<Function*, Value*> records;
   for (Function* function : to_vector(make_pointer_range(*kernel.getParent()))) {
@@ -207,6 +214,7 @@ void DebugVariables::add_surroundings(Function& kernel) {
 }
 
 void DebugVariables::collect(Function& item) {
+  if (!are_shown_) return;
   for_each_record(item, [&](DbgVariableRecord& record) {
     if (!record.isDbgDeclare() || record.isKillLocation()) return;
     APInt offset(64, 0);
@@ -220,7 +228,8 @@ void DebugVariables::collect(Function& item) {
   });
 }
 
-void DebugVariables::mark(const Regions& regions) {
+void DebugVariables::mark(const Regions& regions) const {
+  if (!are_shown_) return;
   for (const Region& region : regions.all) {
     Function& function = *region.function;
     const auto mark_before = [&](Instruction& place) {
@@ -236,6 +245,7 @@ void DebugVariables::mark(const Regions& regions) {
 }
 
 void DebugVariables::declare(Module& module) const {
+  if (!are_shown_) return;
   DIBuilder builder(module);
   for (Function& function : module) {
     const SmallVector<CallInst*> marks = calls_to(function, kMark);

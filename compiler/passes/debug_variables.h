@@ -13,20 +13,24 @@
 
 #include <vector>
 
+#include "compiler/kernel_info.h"
 #include "compiler/passes/barrier_regions.h"
 
 namespace weft::compiler {
 
-// The steps are to be taken in this order, on a kernel of width 1.
+// The steps are to be taken in this order. They do nothing for any other kernel.
 class DebugVariables {
  public:
+  DebugVariables(const llvm::Function& kernel, const KernelInfo& info);
+
+  bool are_shown() const { return are_shown_; }
   // Gives each call an instruction of its own, which stays when it is inlined. A breakpoint then stops before the call.
-  static void keep_call_sites(llvm::Module& module);
+  void keep_call_sites(llvm::Module& module) const;
   // Needs: inlining done, and the kernel not yet an item function.
-  static void add_surroundings(llvm::Function& kernel);
+  void add_surroundings(llvm::Function& kernel) const;
   // Needs: private variables placed.
   void collect(llvm::Function& item);
-  static void mark(const Regions& regions);
+  void mark(const Regions& regions) const;
   // Needs: the marked regions in their loops.
   void declare(llvm::Module& module) const;
 
@@ -37,6 +41,7 @@ class DebugVariables {
     const llvm::DILocation* location;
   };
 
+  bool are_shown_;
   std::vector<Variable> variables_;
 };
 

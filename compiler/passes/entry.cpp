@@ -1,13 +1,13 @@
 #include "compiler/passes/entry.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/passes/counting.h"
-#include "compiler/passes/item_function.h"
 #include "compiler/passes/item_loops.h"
+#include "compiler/target/machine.h"
 
 namespace weft::compiler {
 
@@ -47,7 +47,7 @@ class EntryBuilder {
     for (const PrivateCounters& counters : plan_.counters) {
       flush_counters(ir_, counters, parameters_[kLocalMemory], parameters_[counters.parameter]);
     }
-    if (plan_.variant.streams_output) ir_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
+    if (plan_.variant.choices.streams_output) create_store_fence(ir_);
     ir_.CreateRetVoid();
     if (region_calls_.size() > kMaxInlinedRegions) return;
     for (CallInst* call : region_calls_) {
@@ -79,7 +79,7 @@ class EntryBuilder {
     set(kDimensions, field(offsetof(abi::Launch, dimensions), word));
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       const auto element = [&](size_t offset) { return field(offset + dimension * sizeof(uint64_t), word); };
-      const uint64_t known = plan_.variant.local_size[dimension];
+      const uint64_t known = plan_.variant.facts.local_size[dimension];
       set(kGlobalOffset + dimension, element(offsetof(abi::Launch, global_offset)));
       set(kGlobalSize + dimension, element(offsetof(abi::Launch, global_size)));
       set(kEnqueuedSize + dimension, known != 0 ? ir_.getInt64(known) : element(offsetof(abi::Launch, local_size)));
@@ -122,7 +122,7 @@ class EntryBuilder {
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       Value* size = wide(kEnqueuedSize + dimension);
       Value* before = ir_.CreateMul(ids[dimension], size);
-      if (plan_.variant.local_size[dimension] == 0) {
+      if (plan_.variant.facts.local_size[dimension] == 0) {
         size = ir_.CreateBinaryIntrinsic(Intrinsic::umin, size, ir_.CreateSub(wide(kGlobalSize + dimension), before));
       }
       set(kGroupId + dimension, ids[dimension]);
@@ -191,11 +191,11 @@ class EntryBuilder {
 }  // namespace
 
 KernelLayout scratch_layout(const EntryPlan& plan) {
-  KernelLayout layout{plan.width, plan.variant.lane_axis, item_memory_start(plan)};
+  KernelLayout layout{plan.width, plan.variant.choices.lane_axis, item_memory_start(plan)};
   if (plan.keeps_items()) {
     layout.scratch_bytes_per_item = divideCeil(plan.item_memory.bytes(), plan.width);
   } else {
-    layout.fixed_scratch_bytes += plan.item_memory.bytes() * plan.variant.rows;
+    layout.fixed_scratch_bytes += plan.item_memory.bytes() * plan.variant.choices.rows;
   }
   return layout;
 }

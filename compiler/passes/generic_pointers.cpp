@@ -2,9 +2,9 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
-#include "compiler/passes/item_function.h"
 
 namespace weft::compiler {
 

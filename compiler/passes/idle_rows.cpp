@@ -5,8 +5,8 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/passes/item_function.h"
-#include "compiler/vectorizer/remarks.h"
+#include "compiler/analysis/item_parameters.h"
+#include "compiler/analysis/remarks.h"
 
 namespace weft::compiler {
 
@@ -58,10 +58,10 @@ Value* rest_fails(BranchInst& guard, bool passes_if_true, const Shapes& shapes) 
 
 }  // namespace
 
-void note_idle_rows(Region& region, const Variant& variant, Remarks& remarks) {
+void note_idle_rows(Region& region, const Facts& facts, Remarks& remarks) {
   Function& function = *region.function;
   Value* group_memory = region.group_memory();
-  const Shapes shapes(function, across(Scope::row, function, variant));
+  const Shapes shapes(function, across(Scope::row, function, facts));
   // Looks through guards that only turn work-items away, such as the one for the end of the row.
   for (BasicBlock* block = &function.getEntryBlock(); does_nothing_of_its_own(*block, group_memory);) {
     auto* guard = dyn_cast<BranchInst>(block->getTerminator());

@@ -11,6 +11,6 @@ namespace weft::compiler {
 class Remarks;
 
 // Where the region has such a guard, makes it write Regions::kRestIsIdle, and sets Region::may_idle.
-void note_idle_rows(Region& region, const Variant& variant, Remarks& remarks);
+void note_idle_rows(Region& region, const Facts& facts, Remarks& remarks);
 
 }  // namespace weft::compiler

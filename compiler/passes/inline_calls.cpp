@@ -7,9 +7,10 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "abi/image.h"
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/loop_depth.h"
+#include "compiler/analysis/marks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
-#include "compiler/passes/loop_depth.h"
 
 namespace weft::compiler {
 
@@ -107,17 +108,14 @@ class Plan {
   SmallVector<Function*> order_;
 };
 
-Value* image_format(CallInst& query, const KernelInfo& info, const Variant& variant) {
+Value* image_format(CallInst& query, const Facts& facts) {
   IRBuilder<> ir(&query);
   const auto* image = dyn_cast<Argument>(query.getArgOperand(0)->stripPointerCasts());
-  for (const KnownArgument& known : variant.known_arguments) {
-    if (image && known.index == image->getArgNo() && info.arguments[known.index].kind == ArgumentKind::image) {
-      return ir.getInt32(known.bits);
-    }
-  }
+  if (const auto known = image ? known_of(facts.image_formats, image->getArgNo()) : std::nullopt)
+    return ir.getInt32(*known);
   LoadInst* format = ir.CreateLoad(ir.getInt32Ty(),
                                    ir.CreatePtrAdd(query.getArgOperand(0), ir.getInt64(offsetof(abi::Image, format))));
-  format->setNoSanitizeMetadata();  // No check need look at Weft's own memory.
+  set_mark(*format, mark::kTrusted);
   return format;
 }
 
@@ -152,11 +150,11 @@ Error flatten(Function& function, const Plan& plan, function_ref<Value*(CallInst
 
 }  // namespace
 
-Error inline_calls(Function& kernel, const KernelInfo& info, const Variant& variant) {
+Error inline_calls(Function& kernel, const Facts& facts) {
   const Plan plan(kernel);
   for (Function* function : plan.callees_first()) {
     if (function != &kernel && plan.inlines(*function)) continue;
-    if (Error error = flatten(*function, plan, [&](CallInst& query) { return image_format(query, info, variant); })) {
+    if (Error error = flatten(*function, plan, [&](CallInst& query) { return image_format(query, facts); })) {
       return error;
     }
   }

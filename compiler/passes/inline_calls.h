@@ -10,13 +10,12 @@
 #include <llvm/IR/Function.h>
 #include <llvm/Support/Error.h>
 
-#include "compiler/kernel_info.h"
 #include "compiler/variant.h"
 
 namespace weft::compiler {
 
 // Fails if what must be inlined is more than the compiler takes.
-llvm::Error inline_calls(llvm::Function& kernel, const KernelInfo& info, const Variant& variant);
+llvm::Error inline_calls(llvm::Function& kernel, const Facts& facts);
 
 // Removes the functions and variables that `root` does not reach, and hides all the others.
 void keep_only(llvm::Function& root);

@@ -6,9 +6,9 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "abi/capabilities.h"
+#include "compiler/analysis/calls.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
+#include "target/capabilities.h"
 
 namespace weft::compiler {
 
@@ -16,8 +16,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr uint64_t kCompactLimit = uint64_t{1} << 31;
-constexpr uint64_t kGroupScratchBytes = 8 * abi::kMaxGroupSize + 128;
+constexpr uint64_t kGroupScratchBytes = 8 * target::kMaxGroupSize + 128;
 
 struct Parameter {
   std::string name;
@@ -40,27 +39,27 @@ SmallVector<Parameter> added_parameters(LLVMContext& context, const KernelInfo& 
     if (bits == 32) parameters.back().range.emplace(APInt(bits, least), APInt(bits, end));
   };
   // The runtime regroups a kernel that cannot tell, into groups of any size.
-  const uint64_t most_items = info.observes_group ? abi::kMaxGroupSize : kCompactLimit - 1;
+  const uint64_t most_items = info.observes_group ? target::kMaxGroupSize : kLimitOf32Bits - 1;
   const auto or_most = [&](uint64_t known) { return known != 0 ? known : most_items; };
-  const auto [along, across, beyond] = dimension_order(variant.lane_axis);
+  const auto [along, across, beyond] = dimension_order(variant.choices.lane_axis);
   add("lane", 32, 0, kMaxWidth);
-  add("along", 32, 0, or_most(known_row_length(variant)));
-  add("across", 32, 0, or_most(variant.local_size[across]));
-  add("beyond", 32, 0, or_most(variant.local_size[beyond]));
+  add("along", 32, 0, or_most(variant.known_row_length()));
+  add("across", 32, 0, or_most(variant.facts.local_size[across]));
+  add("beyond", 32, 0, or_most(variant.facts.local_size[beyond]));
   add("row_length", 32, 1, most_items + 1);
   add("dimensions", 32, 1, 4);
 
   const auto add_three = [&](StringRef name, unsigned bits, uint64_t least, uint64_t end) {
     for (const char* suffix : {".x", ".y", ".z"}) add(name + suffix, bits, least, end);
   };
-  const unsigned index_bits = variant.compact ? 32 : 64;
-  add_three("group_id", index_bits, 0, kCompactLimit);
+  const unsigned index_bits = variant.facts.fits_32_bits ? 32 : 64;
+  add_three("group_id", index_bits, 0, kLimitOf32Bits);
   add_three("group_size", 32, 1, most_items + 1);
-  add_three("origin", index_bits, 0, kCompactLimit);
-  add_three("group_count", index_bits, 1, kCompactLimit);
+  add_three("origin", index_bits, 0, kLimitOf32Bits);
+  add_three("group_count", index_bits, 1, kLimitOf32Bits);
   add_three("enqueued_size", 32, 1, most_items + 1);
-  add_three("global_size", index_bits, 1, kCompactLimit);
-  add_three("global_offset", index_bits, 0, kCompactLimit);
+  add_three("global_size", index_bits, 1, kLimitOf32Bits);
+  add_three("global_offset", index_bits, 0, kLimitOf32Bits);
   return parameters;
 }
 
@@ -112,15 +111,15 @@ class Queries {
   }
 
   Value* parameter(unsigned first, unsigned dimension) {
-    const uint64_t known = variant_.local_size[dimension];
+    const uint64_t known = variant_.facts.local_size[dimension];
     if (known != 0 && (first == kGroupSize || first == kEnqueuedSize)) return ir_.getInt32(known);
     return item_.getArg(first + dimension);
   }
 
   Value* local_id(unsigned dimension) {
-    if (variant_.local_size[dimension] == 1) return ir_.getInt32(0);
-    if (variant_.lane_axis != LaneAxis::linear) {
-      const std::array<unsigned, 3> order = dimension_order(variant_.lane_axis);
+    if (variant_.facts.local_size[dimension] == 1) return ir_.getInt32(0);
+    if (variant_.choices.lane_axis != LaneAxis::linear) {
+      const std::array<unsigned, 3> order = dimension_order(variant_.choices.lane_axis);
       return item_.getArg(kAlong + (find(order, dimension) - order.begin()));
     }
     Value* id = item_.getArg(kAlong);
@@ -130,11 +129,12 @@ class Queries {
 
   Value* global_id(unsigned dimension) {
     Value* origin = parameter(kGroupOrigin, dimension);
-    return ir_.CreateAdd(origin, ir_.CreateZExt(local_id(dimension), origin->getType()), "", true, variant_.compact);
+    return ir_.CreateAdd(origin, ir_.CreateZExt(local_id(dimension), origin->getType()), "", true,
+                         variant_.facts.fits_32_bits);
   }
 
   Value* local_linear_id() {
-    if (variant_.lane_axis == LaneAxis::linear) return item_.getArg(kAlong);
+    if (variant_.choices.lane_axis == LaneAxis::linear) return item_.getArg(kAlong);
     Value* id = local_id(2);
     for (const unsigned dimension : {1, 0}) {
       Value* rows = ir_.CreateMul(id, parameter(kGroupSize, dimension), "", true, true);
@@ -189,22 +189,8 @@ Value* private_copy(Argument& original, Argument& shared) {
 
 }  // namespace
 
-std::array<unsigned, 3> dimension_order(LaneAxis axis) {
-  if (axis == LaneAxis::y) return {1, 0, 2};
-  if (axis == LaneAxis::z) return {2, 0, 1};
-  return {0, 1, 2};
-}
-
-uint64_t known_row_length(const Variant& variant) {
-  const abi::Extent& size = variant.local_size;
-  return variant.lane_axis == LaneAxis::linear ? size[0] * size[1] * size[2]
-                                               : size[dimension_order(variant.lane_axis)[0]];
-}
-
-void bind_known_arguments(Function& kernel, const KernelInfo& info, const Variant& variant) {
-  for (const auto [index, bits] : variant.known_arguments) {
-    const ArgumentKind kind = info.arguments[index].kind;
-    if (kind != ArgumentKind::value && kind != ArgumentKind::sampler) continue;
+void bind_known_arguments(Function& kernel, const KernelInfo& info, const Facts& facts) {
+  for (const auto [index, bits] : facts.values) {
     Argument* argument = kernel.getArg(index);
     Type* type = argument->getType();
     Constant* integer = ConstantInt::get(Type::getIntNTy(kernel.getContext(), 8 * info.arguments[index].size), bits);
@@ -245,15 +231,6 @@ Function* make_item_function(Function& kernel, const KernelInfo& info, const Var
     }
   }
   return item;
-}
-
-ShapeQuestion across(Scope scope, const Function& item, const Variant& variant) {
-  ShapeQuestion question{scope, SmallVector<Stride>(item.arg_size(), 0), variant.compact, variant.disjoint_buffers};
-  SmallVector<Stride>& strides = question.arguments;
-  strides[kLane] = strides[kAlong] = 1;
-  if (scope != Scope::vector) strides[kLane] = strides[kItemMemory] = std::nullopt;
-  if (scope == Scope::group) strides[kAlong] = strides[kAcross] = strides[kBeyond] = std::nullopt;
-  return question;
 }
 
 }  // namespace weft::compiler

@@ -2,8 +2,8 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/passes/counting.h"
-#include "compiler/passes/item_function.h"
 
 namespace weft::compiler {
 
@@ -30,7 +30,8 @@ class ItemLoops {
       repeat(ir_, "rows", LoopValues(highest + 1, ir_.getInt32(0)), [&](LoopValues& place) {
         copy(place, arguments_.begin() + kAcross);
         run_row();
-        count_on(ir_, place, ArrayRef(row_counts_).take_front(highest), region_.row_block ? plan_.variant.rows : 1);
+        count_on(ir_, place, ArrayRef(row_counts_).take_front(highest),
+                 region_.row_block ? plan_.variant.choices.rows : 1);
         return ir_.CreateICmpULT(place[highest], row_counts_[highest]);
       });
     }
@@ -44,13 +45,13 @@ class ItemLoops {
 
   void measure_group() {
     const auto size = [&](unsigned dimension) {
-      const uint64_t known = plan_.variant.local_size[dimension];
+      const uint64_t known = plan_.variant.facts.local_size[dimension];
       return known != 0 ? ir_.getInt32(known) : arguments_[kGroupSize + dimension];
     };
-    const auto [along, across, beyond] = dimension_order(plan_.variant.lane_axis);
+    const auto [along, across, beyond] = dimension_order(plan_.variant.choices.lane_axis);
     Value* row_length = size(along);
     row_counts_ = {size(across), size(beyond)};
-    if (plan_.variant.lane_axis == LaneAxis::linear) {
+    if (plan_.variant.choices.lane_axis == LaneAxis::linear) {
       row_length = ir_.CreateMul(row_length, ir_.CreateMul(row_counts_[0], row_counts_[1]));
       row_counts_ = {ir_.getInt32(1), ir_.getInt32(1)};
     }

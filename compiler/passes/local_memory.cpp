@@ -6,15 +6,15 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/item_function.h"
 
 namespace weft::compiler {
 
 using namespace llvm;
 
 MemoryArea place_local_arrays(Function& item) {
-  constexpr Align kCacheLine = Align::Constant<64>();
+  constexpr Align kCacheLine = Align::Constant<target::kCacheLineBytes>();
   MemoryArea area;
   for (GlobalVariable& array : make_early_inc_range(item.getParent()->globals())) {
     if (array.getAddressSpace() != kLocalSpace) continue;

@@ -3,10 +3,10 @@
 #include <llvm/ADT/SparseBitVector.h>
 #include <llvm/IR/CFG.h>
 
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/item_parameters.h"
+#include "compiler/analysis/remarks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
-#include "compiler/passes/item_function.h"
-#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -18,10 +18,10 @@ constexpr unsigned kMaxCopies = 3;
 
 }  // namespace
 
-void add_meeting_points(Function& item, const Variant& variant, Remarks& remarks) {
+void add_meeting_points(Function& item, const Facts& facts, Remarks& remarks) {
   const SmallVector<CallInst*> barriers = calls_to(item, primitive::kBarrier);
   if (barriers.size() <= kMaxCopies) return;
-  const Shapes shapes(item, across(Scope::group, item, variant));
+  const Shapes shapes(item, across(Scope::group, item, facts));
   SmallPtrSet<const BasicBlock*, 16> has_barrier;
   for (const CallInst* barrier : barriers) has_barrier.insert(barrier->getParent());
 

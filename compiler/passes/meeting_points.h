@@ -12,6 +12,6 @@ namespace weft::compiler {
 
 class Remarks;
 
-void add_meeting_points(llvm::Function& item, const Variant& variant, Remarks& remarks);
+void add_meeting_points(llvm::Function& item, const Facts& facts, Remarks& remarks);
 
 }  // namespace weft::compiler

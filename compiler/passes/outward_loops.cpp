@@ -6,11 +6,11 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/item_parameters.h"
+#include "compiler/analysis/private_bytes.h"
+#include "compiler/analysis/remarks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
-#include "compiler/passes/item_function.h"
-#include "compiler/passes/private_memory.h"
-#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -91,15 +91,15 @@ class LoopJudge {
 }  // namespace
 
 // Only outermost loops: the work-items in one of those are all at the same iteration, so they can share its counter.
-void move_loops_outward(Function& item, const Variant& variant, Remarks& remarks) {
+void move_loops_outward(Function& item, const Facts& facts, Remarks& remarks) {
   // These shapes only tell which loops would gain.
-  const Shapes shapes(item, across(Scope::vector, item, variant));
-  if (shapes.tree().loops().empty() || private_bytes(item) > kMaxPrivateBytes) return;
+  const Shapes shapes(item, across(Scope::vector, item, facts));
+  if (shapes.tree().loops().empty() || alloca_bytes(item) > kMaxPrivateBytes) return;
   LoopJudge judge(item, shapes);
   for (const Loop* loop : judge.loops()) {
     if (!judge.gains(*loop)) continue;
     IRBuilder<> ir(loop->getHeader(), loop->getHeader()->getFirstNonPHIIt());
-    ir.CreateCall(item.getParent()->getOrInsertFunction(kLooseBarrier, ir.getVoidTy()))->setConvergent();
+    ir.CreateCall(item.getParent()->getOrInsertFunction(mark::kLooseBarrier, ir.getVoidTy()))->setConvergent();
     remarks.note(Transformation::outward_loops);
     remarks.add(*loop->getLoopLatch()->getTerminator(), "loop runs an iteration at a time for the whole group");
   }

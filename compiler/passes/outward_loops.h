@@ -16,9 +16,6 @@ namespace weft::compiler {
 
 class Remarks;
 
-// Work-items at such a barrier go on before any at a real one, and before any at a later loose one.
-inline constexpr llvm::StringLiteral kLooseBarrier = "weft.loose_barrier";
-
-void move_loops_outward(llvm::Function& item, const Variant& variant, Remarks& remarks);
+void move_loops_outward(llvm::Function& item, const Facts& facts, Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -4,18 +4,15 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/analysis/item_parameters.h"
+#include "compiler/analysis/remarks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/item_function.h"
-#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
 using namespace llvm;
 
 namespace {
-
-// Every range of groups clears and scans the whole copy.
-constexpr uint64_t kMaxCounterBytes = 16 << 10;
 
 bool only_counts(const Instruction& instruction) {
   const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
@@ -63,12 +60,13 @@ void for_each_counter(IRBuilderBase& ir, const PrivateCounters& counters, Value*
 
 }  // namespace
 
-SmallVector<PrivateCounters, 1> privatise_counters(Function& item, const KernelInfo& kernel, const Variant& variant,
-                                                   MemoryArea& local_memory, Remarks& remarks) {
+SmallVector<PrivateCounters, 1> privatise_counters(Function& item, const Facts& facts, MemoryArea& local_memory,
+                                                   Remarks& remarks) {
   SmallVector<PrivateCounters, 1> all;
-  if (!variant.disjoint_buffers || any_of(instructions(item), could_publish)) return all;
-  for (const auto [index, bytes] : variant.known_arguments) {
-    if (kernel.arguments[index].kind != ArgumentKind::global_pointer || bytes > kMaxCounterBytes) continue;
+  if (!facts.disjoint_buffers || any_of(instructions(item), could_publish)) return all;
+  for (const auto [index, bytes] : facts.buffer_sizes) {
+    // Every range of groups clears and scans the whole copy.
+    if (bytes > kMaxCounterBytes) continue;
     SmallVector<AtomicRMWInst*> atomics;
     if (!collect_atomics(item.getArg(kFirstArgument + index), atomics) || atomics.empty()) continue;
     const std::optional<Combination> combination = combination_of(*atomics.front());
@@ -76,7 +74,7 @@ SmallVector<PrivateCounters, 1> privatise_counters(Function& item, const KernelI
     const uint64_t count = bytes / item.getDataLayout().getTypeAllocSize(atomics.front()->getType());
     if (!combination || count == 0 || !all_of(atomics, is_alike)) continue;
 
-    const uint64_t offset = local_memory.add(bytes, Align(64));
+    const uint64_t offset = local_memory.add(bytes, Align(target::kCacheLineBytes));
     all.push_back({kFirstArgument + index, offset, count, combination->operation, combination->identity});
     remarks.note(Transformation::private_counters);
     IRBuilder<> ir(&item.getEntryBlock(), item.getEntryBlock().begin());

@@ -10,10 +10,9 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-#include "compiler/kernel_info.h"
+#include "compiler/analysis/atomics.h"
 #include "compiler/passes/memory_area.h"
 #include "compiler/variant.h"
-#include "compiler/vectorizer/atomics.h"
 
 namespace weft::compiler {
 
@@ -28,9 +27,8 @@ struct PrivateCounters {
 };
 
 // Needs: an item function.  Leaves: local atomics in place of the global ones.
-llvm::SmallVector<PrivateCounters, 1> privatise_counters(llvm::Function& item, const KernelInfo& kernel,
-                                                         const Variant& variant, MemoryArea& local_memory,
-                                                         Remarks& remarks);
+llvm::SmallVector<PrivateCounters, 1> privatise_counters(llvm::Function& item, const Facts& facts,
+                                                         MemoryArea& local_memory, Remarks& remarks);
 
 // Each leaves the builder after the loop that it emits.
 void clear_counters(llvm::IRBuilderBase& builder, const PrivateCounters& counters, llvm::Value* local_memory);

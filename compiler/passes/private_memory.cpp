@@ -6,8 +6,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/passes/item_function.h"
-#include "compiler/vectorizer/remarks.h"
+#include "compiler/analysis/item_parameters.h"
+#include "compiler/analysis/private_bytes.h"
+#include "compiler/analysis/remarks.h"
 
 namespace weft::compiler {
 
@@ -17,10 +18,6 @@ namespace {
 
 // Offsets are worked out in 32 bits.
 constexpr uint64_t kMaxInterleavedBytes = uint64_t{1} << 30;
-
-uint64_t size_of(const AllocaInst& variable) {
-  return variable.getAllocationSize(variable.getDataLayout()).value_or(TypeSize::getZero());
-}
 
 // Every pointer into a variable, and what is done through them.
 struct Uses {
@@ -185,15 +182,6 @@ void place_private_variables(Function& item, unsigned width, MemoryArea& item_me
     }
     variable->eraseFromParent();
   }
-}
-
-uint64_t private_bytes(const Function& function) {
-  uint64_t bytes = 0;
-  for (const Instruction& instruction : instructions(function)) {
-    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-      bytes += size_of(*variable) + variable->getAlign().value();
-  }
-  return bytes;
 }
 
 }  // namespace weft::compiler

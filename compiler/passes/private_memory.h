@@ -17,7 +17,4 @@ class Remarks;
 
 void place_private_variables(llvm::Function& item, unsigned width, MemoryArea& item_memory, Remarks& remarks);
 
-// What the function's allocas take.
-uint64_t private_bytes(const llvm::Function& function);
-
 }  // namespace weft::compiler

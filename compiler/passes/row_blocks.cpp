@@ -9,9 +9,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include "compiler/analysis/item_parameters.h"
+#include "compiler/analysis/remarks.h"
 #include "compiler/contracts.h"
-#include "compiler/passes/item_function.h"
-#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 

@@ -59,24 +59,32 @@ SmallVector<StoreInst*> find_streamable_stores(const Regions& regions) {
   return streamable;
 }
 
-void stream(StoreInst& store, abi::Isa isa) {
-  IRBuilder<> ir(&store);
-  const Align needed = commonAlignment(Align(abi::vector_bytes(isa)), bytes_of(store));
-  StoreInst* streamed = &store;
-  if (store.getAlign() < needed) {
-    Value* excess = ir.CreateAnd(ir.CreatePtrToInt(store.getPointerOperand(), ir.getInt64Ty()), needed.value() - 1);
+void stream(StoreInst& store) {
+  LLVMContext& context = store.getContext();
+  Constant* one = ConstantInt::get(Type::getInt32Ty(context), 1);
+  store.setMetadata(LLVMContext::MD_nontemporal, MDNode::get(context, ConstantAsMetadata::get(one)));
+}
+
+void align_streamed_stores(Function& function, const target::Target& target) {
+  SmallVector<StoreInst*> stores;
+  for (Instruction& instruction : instructions(function)) {
+    auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store && store->hasMetadata(LLVMContext::MD_nontemporal)) stores.push_back(store);
+  }
+  for (StoreInst* store : stores) {
+    const Align needed = commonAlignment(Align(target.register_bytes), bytes_of(*store));
+    if (store->getAlign() >= needed) continue;
+    IRBuilder<> ir(store);
+    Value* excess = ir.CreateAnd(ir.CreatePtrToInt(store->getPointerOperand(), ir.getInt64Ty()), needed.value() - 1);
     Instruction* aligned = nullptr;
     Instruction* unaligned = nullptr;
-    SplitBlockAndInsertIfThenElse(ir.CreateIsNull(excess), store.getIterator(), &aligned, &unaligned);
-    store.moveBefore(unaligned->getIterator());
-    streamed = cast<StoreInst>(store.clone());
-    streamed->insertBefore(aligned->getIterator());
-    streamed->setAlignment(needed);
-    // Otherwise LLVM merges the two stores again, into a plain one.
-    streamed->setVolatile(true);
+    SplitBlockAndInsertIfThenElse(ir.CreateIsNull(excess), store->getIterator(), &aligned, &unaligned);
+    Instruction* plain = store->clone();
+    plain->insertBefore(unaligned->getIterator());
+    plain->setMetadata(LLVMContext::MD_nontemporal, nullptr);
+    store->moveBefore(aligned->getIterator());
+    store->setAlignment(needed);
   }
-  streamed->setMetadata(LLVMContext::MD_nontemporal,
-                        MDNode::get(ir.getContext(), ConstantAsMetadata::get(ir.getInt32(1))));
 }
 
 }  // namespace weft::compiler

@@ -5,8 +5,8 @@
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instructions.h>
 
-#include "abi/isa.h"
 #include "compiler/passes/barrier_regions.h"
+#include "target/target.h"
 
 namespace weft::compiler {
 
@@ -15,6 +15,10 @@ namespace weft::compiler {
 llvm::SmallVector<llvm::StoreInst*> find_streamable_stores(const Regions& regions);
 
 // Whoever runs the store must end with a store fence.
-void stream(llvm::StoreInst& store, abi::Isa isa);
+void stream(llvm::StoreInst& store);
+
+// Only an aligned store can be streamed, so each of the others gets a test. Needs: no optimisation afterwards, which
+// would merge the two sides into a plain store.
+void align_streamed_stores(llvm::Function& function, const target::Target& target);
 
 }  // namespace weft::compiler

@@ -24,22 +24,6 @@ bool indexes_small_array(const Instruction& instruction, const Loop& loop) {
   return array && array->getAllocationSize(array->getDataLayout()).value_or(TypeSize::getZero()) <= kMaxArrayBytes;
 }
 
-// Returns the loop's size afterwards.
-uint64_t request(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
-  uint64_t size = 0;
-  for (Loop* inner : loop) size += request(*inner, loops, evolution);
-  bool is_worthwhile = false;
-  for (const BasicBlock* block : loop.blocks()) {
-    if (loops[block] == &loop) size += block->size();
-    is_worthwhile |= any_of(*block, [&](const Instruction& access) { return indexes_small_array(access, loop); });
-  }
-  const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
-  const bool is_decided = hasUnrollTransformation(&loop) != TM_Unspecified;
-  if (!is_worthwhile || is_decided || unrolled == 0 || unrolled > kMaxUnrolledInstructions) return size;
-  addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
-  return unrolled;
-}
-
 uint64_t requested_copies(Loop& loop, ScalarEvolution& evolution) {
   if (hasUnrollTransformation(&loop) != TM_ForcedByUser) return 1;
   const uint64_t trips = evolution.getSmallConstantTripCount(&loop);
@@ -48,11 +32,23 @@ uint64_t requested_copies(Loop& loop, ScalarEvolution& evolution) {
   return trips == 0 ? *count : std::min<uint64_t>(*count, trips);
 }
 
+bool gains_from_unrolling(const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    return any_of(*block, [&](const Instruction& access) { return indexes_small_array(access, loop); });
+  });
+}
+
 // Returns the loop's size afterwards.
-uint64_t decline_huge_requests(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+uint64_t decide(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   uint64_t size = 0;
-  for (Loop* inner : loop) size += decline_huge_requests(*inner, loops, evolution);
+  for (Loop* inner : loop) size += decide(*inner, loops, evolution);
   for (const BasicBlock* block : loop.blocks()) size += loops[block] == &loop ? block->size() : 0;
+  if (hasUnrollTransformation(&loop) == TM_Unspecified) {
+    const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
+    if (unrolled == 0 || unrolled > kMaxUnrolledInstructions || !gains_from_unrolling(loop)) return size;
+    addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
+    return unrolled;
+  }
   const uint64_t unrolled = size * requested_copies(loop, evolution);
   if (unrolled == size || unrolled <= kMaxRequestedInstructions) return unrolled;
   loop.setLoopAlreadyUnrolled();
@@ -63,11 +59,7 @@ uint64_t decline_huge_requests(Loop& loop, const LoopInfo& loops, ScalarEvolutio
 
 PreservedAnalyses RequestUnrolling::run(Function& function, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
-  for (Loop* loop : loops) {
-    ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
-    request(*loop, loops, evolution);
-    decline_huge_requests(*loop, loops, evolution);
-  }
+  for (Loop* loop : loops) decide(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function));
   return PreservedAnalyses::all();
 }
 

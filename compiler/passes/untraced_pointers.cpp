@@ -4,9 +4,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/analysis/item_parameters.h"
+#include "compiler/analysis/remarks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/item_function.h"
-#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -54,15 +54,12 @@ bool follows_untraced_pointer(const Instruction& instruction, const KernelInfo& 
 
 }  // namespace
 
-void drop_facts_for_untraced_pointers(const Function& item, const KernelInfo& kernel, Variant& variant,
-                                      Remarks& remarks) {
+void drop_facts_for_untraced_pointers(const Function& item, const KernelInfo& kernel, Facts& facts, Remarks& remarks) {
   for (const Instruction& instruction : instructions(item)) {
     if (!follows_untraced_pointer(instruction, kernel)) continue;
     remarks.add(instruction, "this pointer does not come from an argument, so strides are tested at run time");
-    variant.compact = false;
-    std::erase_if(variant.known_arguments, [&](const KnownArgument& known) {
-      return kernel.arguments[known.index].kind == ArgumentKind::global_pointer;
-    });
+    facts.fits_32_bits = false;
+    facts.buffer_sizes.clear();
     return;
   }
 }

@@ -12,11 +12,11 @@ namespace weft::compiler {
 
 class Remarks;
 
-// If the kernel follows such a pointer, the launch is not compact and no buffer's size is known. `disjoint_buffers`
+// If the kernel follows such a pointer, `fits_32_bits` does not hold and no buffer's size is known. `disjoint_buffers`
 // stays, since it is only applied to accesses that are traced to an argument.
 //
 // Needs: a simplified item function.
-void drop_facts_for_untraced_pointers(const llvm::Function& item, const KernelInfo& kernel, Variant& variant,
+void drop_facts_for_untraced_pointers(const llvm::Function& item, const KernelInfo& kernel, Facts& facts,
                                       Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -14,8 +14,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "abi/elf_notes.h"
 #include "compiler/program/binary.h"
+#include "process/elf_notes.h"
 
 // The linker's name for the start of the file that this code is in.
 extern "C" __attribute__((visibility("hidden"))) const Elf64_Ehdr kElfHeader asm("__ehdr_start");
@@ -66,7 +66,8 @@ std::vector<File> list_files(const std::string& folder) {
 
 }  // namespace
 
-DiskCache::DiskCache(CacheSettings settings) : settings_(std::move(settings)), build_id_(abi::elf_notes(kElfHeader)) {}
+DiskCache::DiskCache(CacheSettings settings)
+    : settings_(std::move(settings)), build_id_(process::elf_notes(kElfHeader)) {}
 
 std::optional<std::string> DiskCache::find(llvm::StringRef key) const {
   if (settings_.folder.empty()) return std::nullopt;

@@ -5,9 +5,9 @@
 
 #include "compiler/jit/diagnostics.h"
 #include "compiler/jit/object_code.h"
-#include "compiler/jit/target.h"
-#include "compiler/pipeline.h"
+#include "compiler/pipeline/pipeline.h"
 #include "compiler/program/modules.h"
+#include "compiler/target/machine.h"
 
 namespace weft::compiler {
 
@@ -15,7 +15,7 @@ llvm::Expected<std::string> list_kernels(const BinaryContents& program, std::spa
                                          ListingFormat format) {
   llvm::LLVMContext context;
   const Diagnostics& diagnostics = collect_diagnostics(context);
-  const auto target = make_target_machine(kernels.empty() ? abi::Isa::sse41 : kernels.front().variant.isa);
+  const auto target = make_target_machine(kernels.empty() ? target::oldest() : *kernels.front().variant.target);
   llvm::Module all("kernels", context);
   all.setTargetTriple(target->getTargetTriple());
   all.setDataLayout(target->createDataLayout());
@@ -26,7 +26,7 @@ llvm::Expected<std::string> list_kernels(const BinaryContents& program, std::spa
     const KernelInfo& kernel = program.kernels.at(index);
     auto module = read_kernel_module(context, program.bitcode, kernel.name, program.global_variable_bytes > 0);
     if (!module) return module.takeError();
-    auto lowered = lower_kernel(**module, kernel, variant, *target);
+    auto lowered = lower_kernel(**module, kernel, variant, Goal::fast_code, *target);
     if (!lowered)
       return llvm::createStringError("cannot compile the kernel '" + kernel.name +
                                      "': " + toString(lowered.takeError()));

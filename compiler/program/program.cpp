@@ -8,38 +8,38 @@
 #include <mutex>
 #include <optional>
 
-#include "compiler/check/table.h"
+#include "compiler/check_table.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/jit/debug_image.h"
 #include "compiler/jit/loader.h"
 #include "compiler/jit/object_code.h"
-#include "compiler/jit/target.h"
 #include "compiler/library/library.h"
-#include "compiler/pipeline.h"
+#include "compiler/pipeline/pipeline.h"
 #include "compiler/program/binary.h"
 #include "compiler/program/fields.h"
 #include "compiler/program/modules.h"
+#include "compiler/target/machine.h"
 
 namespace weft::compiler {
 namespace {
 
 // The structured bindings here stop compiling when a struct gains a member, so that none is left out of the cache.
 void write_variant(FieldWriter& key, const Variant& variant) {
-  const auto& [isa, checks, width, quick, rows, streams_output, lane_axis, row_multiple, compact, disjoint_buffers,
-               local_size, known_arguments] = variant;
+  const auto& [target, checks, facts, choices] = variant;
   const auto& [bounds, races, barriers] = checks;
-  key.fields(bounds, races, barriers);
-  key.fields(isa, width, quick, rows, streams_output, lane_axis, row_multiple, compact, disjoint_buffers, local_size);
-  key.list(known_arguments, [](FieldWriter& stream, const KnownArgument& argument) {
-    const auto& [index, bits] = argument;
-    stream.fields(index, bits);
-  });
+  const auto& [fits_32_bits, disjoint_buffers, local_size, size_multiple, values, image_formats, buffer_sizes] = facts;
+  const auto& [lane_axis, width, rows, streams_output] = choices;
+  key.fields(llvm::StringRef(target->name), bounds, races, barriers, lane_axis, width, rows, streams_output);
+  key.fields(fits_32_bits, disjoint_buffers, local_size, size_multiple);
+  for (const ArgumentFacts* known : {&values, &image_formats, &buffer_sizes})
+    key.list(*known, [](FieldWriter& stream, const ArgumentFact& fact) { stream.fields(fact.index, fact.value); });
 }
 
 void transfer_object(auto& stream, ObjectCode& object) {
   auto& [width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes] = object.layout;
-  auto& [free_width, free_scalar, free_rows, free_streams] = object.freedoms;
-  stream.fields(free_width, free_scalar, free_rows, free_streams, object.transformations.bits);
+  auto& [other_widths, other_rows, may_stream] = object.alternatives;
+  stream.list(other_widths, [](auto& list, auto& other) { list.fields(other); });
+  stream.fields(other_rows, may_stream, object.transformations.bits);
   stream.fields(width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, object.remarks,
                 object.bytes, object.has_debug_info);
   stream.list(object.sources, [](auto& list, auto& source) { list.fields(source.path, source.text); });
@@ -92,12 +92,13 @@ class BinaryProgram final : public Program {
   uint64_t global_variable_bytes() const override { return contents_.global_variable_bytes; }
   std::span<const std::byte> binary() const override { return std::as_bytes(std::span(binary_)); }
 
-  KernelResult compile_kernel(size_t index, const Variant& variant) const override {
+  KernelResult compile_kernel(size_t index, const Variant& variant, Goal goal) const override {
     if (index >= contents_.kernels.size()) return {nullptr, "the program has no such kernel"};
     const KernelInfo& kernel = contents_.kernels[index];
     KernelResult result;
     llvm::Error error = load_variables();
-    if (!error) error = run_on_compiler_thread([&] { return load_kernel(kernel, variant).moveInto(result.code); });
+    if (!error)
+      error = run_on_compiler_thread([&] { return load_kernel(kernel, variant, goal).moveInto(result.code); });
     if (error) result.error = "cannot compile the kernel '" + kernel.name + "': " + llvm::toString(std::move(error));
     return result;
   }
@@ -146,18 +147,18 @@ class BinaryProgram final : public Program {
     });
   }
 
-  llvm::Expected<std::shared_ptr<const KernelCode>> load_kernel(const KernelInfo& kernel,
-                                                                const Variant& variant) const {
+  llvm::Expected<std::shared_ptr<const KernelCode>> load_kernel(const KernelInfo& kernel, const Variant& variant,
+                                                                Goal goal) const {
     FieldWriter key;
     const auto& [source_folder, profile_folder] = settings_.debug;
-    key.fields("kernel", identity_, kernel.name, host_identity(), source_folder, profile_folder);
+    key.fields("kernel", identity_, kernel.name, host_identity(), source_folder, profile_folder, goal);
     write_variant(key, variant);
     auto loaded = load_or_make(key, kEntryPrefix + kernel.name, [&]() -> llvm::Expected<ObjectCode> {
       llvm::LLVMContext context;
       context.setDiscardValueNames(settings_.dump_folder.empty());
       auto module = read_kernel_module(context, contents_.bitcode, kernel.name, shares_variables());
       if (!module) return module.takeError();
-      return compile_variant(**module, kernel, variant, dump_path(kernel, key), settings_.debug);
+      return compile_variant(**module, kernel, variant, goal, dump_path(kernel, key), settings_.debug);
     });
     if (!loaded) return loaded.takeError();
 
@@ -168,7 +169,7 @@ class BinaryProgram final : public Program {
     if (object.has_debug_info) show_to_tools(kernel, object, *code);
     code->transformations = object.transformations;
     code->layout = object.layout;
-    code->freedoms = object.freedoms;
+    code->alternatives = object.alternatives;
     code->check_table = std::move(object.check_table);
     code->remarks = std::move(object.remarks);
     return code;

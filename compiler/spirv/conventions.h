@@ -11,7 +11,7 @@ class Module;
 
 namespace weft::compiler::spirv {
 
-// Needs: verified IR without detours.  Leaves: what `normalise` takes.
+// Needs: verified IR without shims.  Leaves: what `normalise` takes.
 // Fails for a kernel's argument, or a declaration of a built-in function, that OpenCL does not have.
 llvm::Error adopt_clang_conventions(llvm::Module& module, const BuildOptions& options);
 

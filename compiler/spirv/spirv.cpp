@@ -11,12 +11,12 @@
 #include "compiler/spirv/child_process.h"
 #include "compiler/spirv/constants.h"
 #include "compiler/spirv/conventions.h"
-#include "compiler/spirv/detours.h"
 #include "compiler/spirv/hints.h"
 #include "compiler/spirv/layout.h"
 #include "compiler/spirv/names.h"
-#include "compiler/spirv/slips.h"
-#include "compiler/spirv/tools.h"
+#include "compiler/spirv/quirks.h"
+#include "compiler/spirv/shims.h"
+#include "compiler/spirv_tools.h"
 
 namespace weft::compiler::spirv {
 namespace {
@@ -51,7 +51,7 @@ llvm::Expected<Module> read_and_tidy(llvm::StringRef bytes, bool keeps_debug_inf
   if (!module) return module;
   if (auto error = check_environment(*module)) return error;
   remove_hints(*module, keeps_debug_info);
-  repair_slips(*module);
+  repair_quirks(*module);
   return module;
 }
 
@@ -78,7 +78,7 @@ SpirvInspection inspect(llvm::StringRef bytes, bool is_known_valid) {
   auto module = read_and_tidy(bytes, /*keeps_debug_info=*/false);
   if (!module) return {BuildStatus::invalid_binary, llvm::toString(module.takeError()), {}};
   if (!is_known_valid) {
-    hide_slips(*module);
+    hide_quirks(*module);
     sort_blocks(*module);
     complete_interfaces(*module);
     auto run = run_child({tools().validator.c_str(), "-"}, write_module(*module));
@@ -94,12 +94,12 @@ llvm::Expected<std::unique_ptr<llvm::Module>> translate(llvm::LLVMContext& conte
   if (!words) return words.takeError();
   specialise(*words, constants);
   if (auto error = make_names_safe(*words)) return error;
-  make_detours(*words);
+  make_shims(*words);
 
   auto module = run_translator(context, *words);
   if (!module) return module;
   if (auto error = verify(**module)) return error;
-  if (auto error = complete_detours(**module)) return error;
+  if (auto error = complete_shims(**module)) return error;
   if (auto error = verify(**module)) return error;
   if (auto error = adopt_clang_conventions(**module, options)) return error;
   normalise(**module, options);

@@ -6,9 +6,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
 
+#include "compiler/analysis/calls.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
-#include "compiler/passes/calls.h"
 #include "compiler/vectorizer/instructions.h"
 
 namespace weft::compiler {
@@ -38,7 +38,7 @@ Parts map_components(Lanes& lanes, Instruction& instruction, User::op_range oper
   return results;
 }
 
-// x86 has no vector integer division, but a floating-point quotient truncates to the exact one while both operands
+// No target has vector integer division, but a floating-point quotient truncates to the exact one while both operands
 // fit the significand.
 Value* divide_as_floats(Lanes& lanes, const BinaryOperator& division, Value* dividend, Value* divisor) {
   IRBuilderBase& ir = lanes.ir;
@@ -108,7 +108,7 @@ Parts call_lanewise(Lanes& lanes, CallInst& call) {
     types.push_back(vector->getType());
   }
   const Function& scalar = *call.getCalledFunction();
-  if (takes_only_scalars(scalar, lanes.options.isa)) lanes.remarks.add_by_lane(call);
+  if (takes_only_scalars(scalar, lanes.options.target)) lanes.remarks.add_by_lane(call);
   const FunctionCallee wide = call.getModule()->getOrInsertFunction(
       (scalar.getName() + ".v" + Twine(lanes.width)).str(),
       FunctionType::get(lanes.vector_type(call.getType()), types, false),

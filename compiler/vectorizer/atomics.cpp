@@ -2,12 +2,12 @@
 //
 //   old = atomic_add(p, x);   =>   base = atomic_add(p, sum of x);  old = base + (sum of x in earlier lanes);
 
-#include "compiler/vectorizer/atomics.h"
+#include "compiler/analysis/atomics.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/analysis/remarks.h"
 #include "compiler/vectorizer/instructions.h"
-#include "compiler/vectorizer/remarks.h"
 
 namespace weft::compiler {
 
@@ -51,35 +51,6 @@ Parts take_turns(Lanes& lanes, AtomicRMWInst& atomic) {
 }
 
 }  // namespace
-
-std::optional<Combination> combination_of(const AtomicRMWInst& atomic) {
-  if (!atomic.getType()->isIntegerTy()) return std::nullopt;
-  const unsigned bits = atomic.getType()->getIntegerBitWidth();
-  const auto with = [&](AtomicRMWInst::BinOp operation, const APInt& identity, Intrinsic::ID reduction) {
-    return Combination{operation, ConstantInt::get(atomic.getType(), identity), reduction};
-  };
-  switch (const AtomicRMWInst::BinOp operation = atomic.getOperation()) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::Sub:
-      return with(AtomicRMWInst::Add, APInt::getZero(bits), Intrinsic::vector_reduce_add);
-    case AtomicRMWInst::And:
-      return with(operation, APInt::getAllOnes(bits), Intrinsic::vector_reduce_and);
-    case AtomicRMWInst::Or:
-      return with(operation, APInt::getZero(bits), Intrinsic::vector_reduce_or);
-    case AtomicRMWInst::Xor:
-      return with(operation, APInt::getZero(bits), Intrinsic::vector_reduce_xor);
-    case AtomicRMWInst::Max:
-      return with(operation, APInt::getSignedMinValue(bits), Intrinsic::vector_reduce_smax);
-    case AtomicRMWInst::Min:
-      return with(operation, APInt::getSignedMaxValue(bits), Intrinsic::vector_reduce_smin);
-    case AtomicRMWInst::UMax:
-      return with(operation, APInt::getZero(bits), Intrinsic::vector_reduce_umax);
-    case AtomicRMWInst::UMin:
-      return with(operation, APInt::getAllOnes(bits), Intrinsic::vector_reduce_umin);
-    default:
-      return std::nullopt;
-  }
-}
 
 std::optional<Parts> widen_atomic(Lanes& lanes, AtomicRMWInst& atomic) {
   if (!lanes.shapes.is_uniform(atomic.getPointerOperand())) return std::nullopt;

@@ -2,11 +2,9 @@
 
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/passes/calls.h"
-#include "compiler/variant.h"
+#include "compiler/analysis/marks.h"
 #include "compiler/vectorizer/lane_loop.h"
 
 namespace weft::compiler {
@@ -16,7 +14,6 @@ using namespace llvm::PatternMatch;
 
 namespace {
 
-constexpr StringLiteral kGuardMark = "weft.guard";
 // The usual side is emitted twice.
 constexpr unsigned kMaxGuardedInstructions = 2000;
 constexpr unsigned kMaxCheckDepth = 4;
@@ -119,21 +116,11 @@ BasicBlock* end_of(ArrayRef<BasicBlock*> blocks) {
 
 }  // namespace
 
-void mark_as_guard(BranchInst& branch) { branch.setMetadata(kGuardMark, MDNode::get(branch.getContext(), {})); }
-
-bool is_rare(const BasicBlock& block) {
-  const BasicBlock* from = block.getSinglePredecessor();
-  uint64_t if_true = 0;
-  uint64_t if_false = 0;
-  if (!from || succ_size(from) != 2 || !extractBranchWeights(*from->getTerminator(), if_true, if_false)) return false;
-  return (*succ_begin(from) == &block ? if_true : if_false) * kMaxWidth < if_true + if_false;
-}
-
 bool only_checks(const Instruction& instruction, unsigned depth) {
   const BasicBlock& block = *instruction.getParent();
   const BasicBlock* from = block.getSinglePredecessor();
-  const bool follows_guard = from && from->getTerminator()->hasMetadata(kGuardMark);
-  if (instruction.hasMetadata(kGuardMark) || is_cold_call(instruction)) return true;
+  const bool follows_guard = from && from->getTerminator()->hasMetadata(mark::kGuard);
+  if (instruction.hasMetadata(mark::kGuard) || is_report(instruction)) return true;
   if (follows_guard && (is_rare(block) || instruction.isTerminator())) return true;
   return depth < kMaxCheckDepth && !instruction.use_empty() &&
          all_of(
@@ -142,7 +129,7 @@ bool only_checks(const Instruction& instruction, unsigned depth) {
 
 std::optional<Guard> guard_of(const Shapes& shapes, const ControlNode& node) {
   auto* branch = dyn_cast<BranchInst>(node.block->getTerminator());
-  if (node.is_loop() || !branch || !branch->hasMetadata(kGuardMark) || !shapes.branch_diverges(node.block)) return {};
+  if (node.is_loop() || !branch || !branch->hasMetadata(mark::kGuard) || !shapes.branch_diverges(node.block)) return {};
   Guard guard{branch, &shapes.tree().target(branch->getSuccessor(0)), &shapes.tree().target(branch->getSuccessor(1))};
   if (is_rare(*guard.usual->block)) std::swap(guard.usual, guard.rare);
   if (!is_rare(*guard.rare->block) || !guard.usual->block->getSinglePredecessor() || guard.usual->parent != &node ||

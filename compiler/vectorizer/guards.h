@@ -12,12 +12,6 @@
 
 namespace weft::compiler {
 
-// The branch must have weights. If the branch compares a strided value, that must be an
-// offset which it keeps inside an object, since a stride says nothing about lanes on either side of a wrap.
-void mark_as_guard(llvm::BranchInst& branch);
-
-// Whether the block's only predecessor seldom comes to it, as with the slow paths of built-in functions.
-bool is_rare(const llvm::BasicBlock& block);
 // Whether the instruction serves only to test a guard, or to deal with its failure.
 bool only_checks(const llvm::Instruction& instruction, unsigned depth = 0);
 

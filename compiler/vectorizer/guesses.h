@@ -7,8 +7,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/BasicBlock.h>
 
+#include "compiler/analysis/shapes.h"
 #include "compiler/vectorizer/addresses.h"
-#include "compiler/vectorizer/shapes.h"
 
 namespace weft::compiler {
 

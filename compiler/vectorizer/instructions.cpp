@@ -2,8 +2,9 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/marks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
 #include "compiler/vectorizer/lane_loop.h"
 
 namespace weft::compiler {
@@ -65,14 +66,14 @@ Parts run_unrolled(Lanes& lanes, Instruction& instruction) {
 }
 
 Parts run_in_each_lane(Lanes& lanes, Instruction& instruction) {
-  if (!is_cold_call(instruction)) lanes.remarks.add_by_lane(instruction);
+  if (!is_report(instruction)) lanes.remarks.add_by_lane(instruction);
   return lanes.mask || isa<CallInst>(instruction) ? run_in_loop(lanes, instruction) : run_unrolled(lanes, instruction);
 }
 
 }  // namespace
 
 Parts run_in_loop(Lanes& lanes, Instruction& instruction) {
-  LaneLoop loop(lanes, is_cold_call(instruction));
+  LaneLoop loop(lanes, is_report(instruction));
   Value* result = lanes.copy(instruction, [&](Value* operand) { return loop.input(operand); });
   if (instruction.use_empty()) return loop.finish(), Parts();
   loop.output(result);

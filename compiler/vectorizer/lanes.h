@@ -5,9 +5,9 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/IRBuilder.h>
 
+#include "compiler/analysis/remarks.h"
+#include "compiler/analysis/shapes.h"
 #include "compiler/vectorizer/addresses.h"
-#include "compiler/vectorizer/remarks.h"
-#include "compiler/vectorizer/shapes.h"
 #include "compiler/vectorizer/widen.h"
 
 namespace weft::compiler {

@@ -17,7 +17,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr uint64_t kPageBytes = 4096;
+using target::kPageBytes;
 
 using Addresses = SmallVector<Value*, 16>;
 
@@ -112,7 +112,7 @@ class Access {
   Parts swapped(const Butterfly& butterfly) {
     Value* distance = lanes_.scalar(butterfly.distance);
     const auto number = [&](uint64_t value) { return ConstantInt::get(distance->getType(), value); };
-    const unsigned run = std::min(lanes_.width, abi::register_lanes(lanes_.options.isa));
+    const unsigned run = std::min(lanes_.width, lanes_.options.target.register_lanes());
     const auto swap = [&](Value* vector) {
       for (unsigned bit = 1; bit < run; bit *= 2) {
         SmallVector<int, 16> order;
@@ -191,8 +191,11 @@ class Access {
   uint64_t bytes_of(const Range& range) const { return original_.getDataLayout().getTypeStoreSize(range.type); }
   bool has_margins(const Range& range) const { return is_scratch() && bytes_of(range) <= abi::kScratchMargin; }
 
-  bool has_masked_moves() const {
-    return lanes_.options.isa == abi::Isa::avx512 || (lanes_.options.isa >= abi::Isa::avx && element_bytes_ >= 4);
+  bool has_masked_moves(const Range& range) const {
+    const TargetTransformInfo& costs = lanes_.options.costs;
+    const unsigned space = pointer_->getType()->getPointerAddressSpace();
+    return is_load() ? costs.isLegalMaskedLoad(range.type, alignment(), space)
+                     : costs.isLegalMaskedStore(range.type, alignment(), space);
   }
 
   Parts load_range(const Range& range) {
@@ -207,7 +210,7 @@ class Access {
     };
     const auto whole = [&] { return parts_of(load_at(range.start, range.type)); };
     if (!lanes_.mask || has_margins(range)) return whole();
-    if (has_masked_moves()) {
+    if (has_masked_moves(range)) {
       return parts_of(annotate(ir_.CreateMaskedLoad(range.type, range.start, alignment(), range_mask(range))));
     }
     // An active lane shows that its page can be read.
@@ -219,7 +222,7 @@ class Access {
   Parts store_range(const Range& range) {
     const bool is_whole = !lanes_.mask && std::abs(range.step) == count_;
     const bool blends = has_margins(range) && !lanes_.options.is_interleaved;
-    if (!is_whole && !blends && !has_masked_moves()) return in_loop();
+    if (!is_whole && !blends && !has_masked_moves(range)) return in_loop();
     const auto in_parts = [&](unsigned lane, int64_t component) { return component * lanes_.width + lane; };
     Value* all = ir_.CreateShuffleVector(count_ == 1 ? stored_.front() : concatenateVectors(ir_, stored_),
                                          memory_order(range, in_parts, PoisonMaskElem));

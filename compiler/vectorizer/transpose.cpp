@@ -8,13 +8,14 @@ using namespace llvm;
 
 namespace {
 
-// x86 shuffles are cheap within 128 bits, so the work is done on square blocks of that size: 4 x 4 for 32-bit
-// elements, 2 x 2 for 64-bit ones.
-unsigned block_side(Type* type) { return 128 / type->getScalarSizeInBits(); }
+// The work is done on square blocks within which shuffles are cheap. In 16 bytes, that is 4 x 4 for 32-bit elements.
+unsigned block_side(const Lanes& lanes, Type* type) {
+  return 8 * lanes.options.target.shuffle_block_bytes / type->getScalarSizeInBits();
+}
 
 // Interleaves runs of `run` elements from the low or high half of each block of two vectors.
 Value* unpack(Lanes& lanes, Value* first, Value* second, unsigned run, bool high) {
-  const unsigned side = block_side(first->getType());
+  const unsigned side = block_side(lanes, first->getType());
   SmallVector<int, 16> order;
   for (unsigned index = 0; index < lanes.width; ++index) {
     const unsigned at = index % side;
@@ -49,7 +50,7 @@ Value* concatenate(Lanes& lanes, ArrayRef<Value*> vectors) {
 bool transposes_in_blocks(const Lanes& lanes, Type* type) {
   const unsigned bits = type->getScalarSizeInBits();
   return type->isVectorTy() && (bits == 32 || bits == 64) && type->getPrimitiveSizeInBits() > 64 &&
-         lanes.width >= block_side(type);
+         lanes.width >= block_side(lanes, type);
 }
 
 Parts rows_to_parts(Lanes& lanes, ArrayRef<Value*> rows) {
@@ -65,7 +66,7 @@ Parts rows_to_parts(Lanes& lanes, ArrayRef<Value*> rows) {
     }
     return parts;
   }
-  const unsigned side = block_side(type);
+  const unsigned side = block_side(lanes, type);
   for (unsigned start = 0; start < count; start += side) {
     Parts vectors;
     for (unsigned first = 0; first < side; ++first) {
@@ -90,7 +91,7 @@ SmallVector<Value*, 16> parts_to_rows(Lanes& lanes, const Parts& parts, Type* ty
     }
     return rows;
   }
-  const unsigned side = block_side(type);
+  const unsigned side = block_side(lanes, type);
   Parts padded = parts;
   padded.resize(alignTo(parts.size(), side), PoisonValue::get(parts.front()->getType()));
   SmallVector<Parts, 4> blocks;

@@ -1,7 +1,7 @@
 // Keeps masks as wide as the values they select while they pass between blocks.
 //
-// Before AVX-512, a comparison gives all ones or all zeros in each element, and blends read the sign bit. The code
-// generator sees one block at a time, and would pack an <8 x i1> into 16-bit elements and back at every boundary.
+// Without mask registers, a comparison gives all ones or all zeros in each element, and blends read the sign bit. The
+// code generator sees one block at a time, and would pack an <8 x i1> into 16-bit elements and back at every boundary.
 //
 //   %m = fcmp ...;  ...;  select %m   =>   %w = sext (fcmp ...);  ...;  select (icmp slt %w, 0)
 //

@@ -10,9 +10,10 @@
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/marks.h"
 #include "compiler/contracts.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
 #include "compiler/vectorizer/guards.h"
 #include "compiler/vectorizer/guesses.h"
 #include "compiler/vectorizer/instructions.h"

@@ -9,9 +9,10 @@
 // Leaves: only uniform branches.
 #pragma once
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Function.h>
 
-#include "abi/isa.h"
+#include "target/target.h"
 
 namespace weft::compiler {
 
@@ -19,8 +20,9 @@ class Remarks;
 struct ShapeQuestion;
 
 struct WidenOptions {
-  unsigned width = 1;
-  abi::Isa isa = abi::Isa::sse41;
+  unsigned width;
+  const target::Target& target;
+  const llvm::TargetTransformInfo& costs;
   // Memory reached through this parameter is like local memory: no other thread touches it, and it has margins.
   const llvm::Argument* item_memory = nullptr;
   // Other work-items may run between any two instructions, so a store cannot write back what it has just read.

@@ -6,14 +6,13 @@
 #include <bit>
 #include <cmath>
 
-#include "compiler/frontend/width_hints.h"
+#include "compiler/analysis/address_patterns.h"
+#include "compiler/analysis/calls.h"
+#include "compiler/analysis/private_bytes.h"
+#include "compiler/analysis/remarks.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/calls.h"
-#include "compiler/passes/item_function.h"
-#include "compiler/passes/private_memory.h"
-#include "compiler/vectorizer/addresses.h"
 #include "compiler/vectorizer/guards.h"
-#include "compiler/vectorizer/remarks.h"
+#include "target/capabilities.h"
 
 namespace weft::compiler {
 
@@ -21,8 +20,7 @@ using namespace llvm;
 
 namespace {
 
-// Each lane has its own copy, so beyond this the copies no longer fit in a cache.
-constexpr uint64_t kMaxPrivateBytes = 64 << 10;
+constexpr const char* kLargeArrays = "its private arrays are large";
 // A longer kernel has enough independent work in one vector, and would be slow to compile with more.
 constexpr unsigned kMaxInstructionsForMoreRegisters = 1500;
 // Widening makes a kernel five to ten times as slow to compile.
@@ -130,9 +128,10 @@ unsigned carried_registers(const Function& item, const Shapes& shapes) {
 }
 
 // Several registers for each value give the processor independent work, while they all fit.
-unsigned registers_per_value(const Function& item, const Shapes& shapes, const Estimate& estimate, abi::Isa isa) {
+unsigned registers_per_value(const Function& item, const Shapes& shapes, const Estimate& estimate,
+                             const TargetTransformInfo& costs) {
   if (item.getInstructionCount() > kMaxInstructionsForMoreRegisters || estimate.by_lane > estimate.wide / 4) return 1;
-  const unsigned available = isa == abi::Isa::avx512 ? 28 : 14;
+  const unsigned available = costs.getNumberOfRegisters(costs.getRegisterClassForType(true)) * 7 / 8;
   if (const unsigned carried = carried_registers(item, shapes))
     return std::bit_floor(std::clamp(available / (carried + 1), 1U, 4U));
   const bool has_wide_values = any_of(instructions(item), [&](const Instruction& instruction) {
@@ -142,45 +141,60 @@ unsigned registers_per_value(const Function& item, const Shapes& shapes, const E
   return has_wide_values ? 1 : 2;
 }
 
+// Scalar code may win where work-items take different paths, touch scattered memory or have vectors of their own.
+std::vector<uint32_t> other_widths(unsigned width, unsigned lanes, bool is_irregular) {
+  std::vector<uint32_t> widths;
+  if (is_irregular && width != 1) widths.push_back(1);
+  if (width / 2 >= kNarrowestVector && (width > lanes || is_irregular)) widths.push_back(width / 2);
+  if (width < kMaxWidth) widths.push_back(width == 1 ? lanes : width * 2);
+  return widths;
+}
+
+void explain_scalar_code(const Estimate& estimate, const Shapes& shapes, Remarks& remarks) {
+  for (const Instruction* instruction : estimate.done_by_lane) {
+    if (isa<LoadInst, StoreInst>(instruction)) {
+      remarks.add_scattered(*instruction, shapes, shapes.stride(getLoadStorePointerOperand(instruction)));
+    } else {
+      remarks.add_by_lane(*instruction);
+    }
+  }
+}
+
 }  // namespace
 
 WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
-                         const Variant& variant, Remarks& remarks) {
+                         const Variant& variant, Goal goal, const TargetTransformInfo& costs, Remarks& remarks) {
   if (kernel.sub_group_size != 0) return {kernel.sub_group_size, "the kernel's sub-group size"};
   if (item.hasOptNone()) return {1, "optimisation is off"};
   if (wait.blocks_lanes) {
     remarks.add(*wait.read, "a loop may wait for this value to change, so work-items run one at a time");
     return {1, "a loop may wait for another work-item"};
   }
+  // Every lane has its own copy of the private memory, even an idle one.
+  if (kernel.private_bytes > target::kMaxPrivateBytesPerThread / kMaxWidth / 4) return {1, kLargeArrays};
 
-  const unsigned lanes = abi::register_lanes(variant.isa);
+  const unsigned lanes = variant.target->register_lanes();
   const Estimate estimate(item, shapes, lanes);
   const auto choose = [&](unsigned width, const char* reason) {
-    return WidthChoice{width, reason, true, estimate.is_irregular};
+    return WidthChoice{width, reason, other_widths(width, lanes, estimate.is_irregular)};
   };
-  if (variant.width != 0) return choose(variant.width, "as requested");
+  if (variant.choices.width != 0) return choose(variant.choices.width, "as requested");
+  const uint64_t row = variant.known_row_length();
+  if (row == 1) return {1, "its rows have one work-item"};
   if (const unsigned hint = item.getFnAttributeAsParsedInteger(kWidthHint)) return choose(hint, "as the kernel hints");
-  if (private_bytes(item) > kMaxPrivateBytes) return {1, "its private arrays are large"};
+  if (alloca_bytes(item) > kMaxPrivateBytesInLanes) return {1, kLargeArrays};
   if (estimate.wide > estimate.scalar) {
-    for (const Instruction* instruction : estimate.done_by_lane) {
-      if (isa<LoadInst, StoreInst>(instruction)) {
-        remarks.add_scattered(*instruction, shapes, shapes.stride(getLoadStorePointerOperand(instruction)));
-      } else {
-        remarks.add_by_lane(*instruction);
-      }
-    }
+    explain_scalar_code(estimate, shapes, remarks);
     return choose(1, "too much would be done one lane at a time");
   }
-
-  if (variant.quick && item.getInstructionCount() > kMaxQuickInstructions) {
+  const bool is_quick = goal == Goal::quick_compile;
+  if (is_quick && item.getInstructionCount() > kMaxQuickInstructions) {
     return choose(1, "a long kernel and a small launch: it is widened if it keeps running");
   }
-
-  const uint64_t row = known_row_length(variant);
   if (row != 0 && row < lanes)
     return choose(std::max<unsigned>(std::bit_ceil(row), kNarrowestVector), "its rows are short");
-  const unsigned wanted = variant.quick ? lanes : lanes * registers_per_value(item, shapes, estimate, variant.isa);
-  const unsigned width = std::min(wanted, std::max(lanes, variant.row_multiple));
+  const unsigned wanted = is_quick ? lanes : lanes * registers_per_value(item, shapes, estimate, costs);
+  const auto width = std::min<uint64_t>(wanted, std::max<uint64_t>(lanes, variant.row_multiple()));
   return choose(width, width == lanes ? "one register" : "several registers");
 }
 

@@ -1,28 +1,31 @@
-// Chooses how many work-items run side by side.
+// Chooses how many work-items run side by side, and which other widths are worth timing. Nothing else does.
 #pragma once
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Function.h>
 
 #include <string>
+#include <vector>
 
+#include "compiler/analysis/locks.h"
 #include "compiler/kernel_info.h"
 #include "compiler/variant.h"
-#include "compiler/vectorizer/locks.h"
 
 namespace weft::compiler {
 
 class Remarks;
 
+// Each lane has its own copy of them, so beyond this the copies no longer fit in a cache.
+inline constexpr uint64_t kMaxPrivateBytesInLanes = 64 << 10;
+
 struct WidthChoice {
   unsigned width = 1;
   std::string reason;
-  // Whether work-items may be grouped into vectors, and interleaved, in any other way.
-  bool order_is_free = false;
-  bool scalar_may_win = false;
+  std::vector<uint32_t> others{};  // For Alternatives::widths.
 };
 
 // Needs: an item function, and its shapes across a vector.
 WidthChoice choose_width(llvm::Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
-                         const Variant& variant, Remarks& remarks);
+                         const Variant& variant, Goal goal, const llvm::TargetTransformInfo& costs, Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -3,28 +3,28 @@
 #include <bit>
 
 #include "runtime/api/entry.h"
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/limits.h"
 
 namespace weft::api {
 
-core::Box packed_box(const core::Memory& buffer, size_t offset, const core::BoxSize& size) {
+core::Box packed_box(const core::Memory& buffer, size_t offset, const BoxSize& size) {
   const size_t slice_bytes = size.row_bytes * size.rows;
   const size_t bytes = slice_bytes * size.slices;
-  require(core::saturating_add(offset, bytes) <= buffer.size(), CL_INVALID_VALUE, bytes, " bytes at offset ", offset,
+  require(saturating_add(offset, bytes) <= buffer.size(), CL_INVALID_VALUE, bytes, " bytes at offset ", offset,
           " do not fit in a buffer of ", buffer.size());
   return {.data = buffer.data() + offset, .row_pitch = size.row_bytes, .slice_pitch = slice_bytes, .owner = &buffer};
 }
 
-Pitches resolve_pitches(Pitches pitches, const core::BoxSize& size) {
+Pitches resolve_pitches(Pitches pitches, const BoxSize& size) {
   if (pitches.row == 0) pitches.row = size.row_bytes;
   require(pitches.row >= size.row_bytes, CL_INVALID_VALUE, "the row pitch ", pitches.row, " is less than a row's ",
           size.row_bytes, " bytes");
-  const size_t slice_bytes = core::saturating_multiply(pitches.row, size.rows);
+  const size_t slice_bytes = saturating_multiply(pitches.row, size.rows);
   if (pitches.slice == 0) pitches.slice = slice_bytes;
   require(pitches.slice >= slice_bytes, CL_INVALID_VALUE, "the slice pitch ", pitches.slice, " is less than a slice's ",
           slice_bytes, " bytes");
-  require(core::span_bytes(size, pitches.row, pitches.slice) < core::kAddressSpaceBytes, CL_INVALID_VALUE,
+  require(span_bytes(size, pitches.row, pitches.slice) < kAddressSpaceBytes, CL_INVALID_VALUE,
           "the region and its pitches reach beyond the address space");
   return pitches;
 }
@@ -38,8 +38,8 @@ core::Box host_box(const void* pointer, const Pitches& pitches) {
 
 std::span<const std::byte> fill_pattern(const void* pattern, size_t pattern_bytes, size_t start, size_t bytes) {
   require(pattern != nullptr, CL_INVALID_VALUE, "pattern is null");
-  require(std::has_single_bit(pattern_bytes) && pattern_bytes <= core::kMaxFillPatternBytes, CL_INVALID_VALUE,
-          "pattern_size is ", pattern_bytes, ", and must be a power of two up to ", core::kMaxFillPatternBytes);
+  require(std::has_single_bit(pattern_bytes) && pattern_bytes <= kMaxFillPatternBytes, CL_INVALID_VALUE,
+          "pattern_size is ", pattern_bytes, ", and must be a power of two up to ", kMaxFillPatternBytes);
   require(start % pattern_bytes == 0 && bytes % pattern_bytes == 0, CL_INVALID_VALUE, "the start ", start,
           " and the size ", bytes, " must be multiples of pattern_size");
   return {static_cast<const std::byte*>(pattern), pattern_bytes};

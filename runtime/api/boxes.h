@@ -10,7 +10,7 @@
 namespace weft::api {
 
 // A box with no gaps, at `offset`.
-core::Box packed_box(const core::Memory& buffer, size_t offset, const core::BoxSize& size);
+core::Box packed_box(const core::Memory& buffer, size_t offset, const BoxSize& size);
 
 // Pitches as the application gives them, where 0 stands for no gaps.
 struct Pitches {
@@ -19,7 +19,7 @@ struct Pitches {
 };
 
 // Replaces the zeros. Throws CL_INVALID_VALUE if rows or slices would overlap.
-Pitches resolve_pitches(Pitches pitches, const core::BoxSize& size);
+Pitches resolve_pitches(Pitches pitches, const BoxSize& size);
 
 core::Box host_box(const void* pointer, const Pitches& pitches = {});
 

@@ -2,13 +2,12 @@
 #include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/limits.h"
 
 using namespace weft;
 using namespace weft::api;
 using core::Box;
-using core::BoxSize;
 using core::Memory;
 
 namespace {
@@ -23,10 +22,10 @@ BoxSize rectangle_size(const size_t* region) {
 struct Rectangle {
   Rectangle(const size_t* origin, Pitches given, const BoxSize& size) : pitches(resolve_pitches(given, size)) {
     require(origin != nullptr, CL_INVALID_VALUE, "an origin is null");
-    offset = core::saturating_add(origin[0], core::saturating_multiply(origin[1], pitches.row));
-    offset = core::saturating_add(offset, core::saturating_multiply(origin[2], pitches.slice));
-    end = core::saturating_add(offset, core::span_bytes(size, pitches.row, pitches.slice));
-    require(end < core::kAddressSpaceBytes, CL_INVALID_VALUE, "the region reaches beyond the address space");
+    offset = saturating_add(origin[0], saturating_multiply(origin[1], pitches.row));
+    offset = saturating_add(offset, saturating_multiply(origin[2], pitches.slice));
+    end = saturating_add(offset, span_bytes(size, pitches.row, pitches.slice));
+    require(end < kAddressSpaceBytes, CL_INVALID_VALUE, "the region reaches beyond the address space");
     require(pitches.slice % pitches.row == 0, CL_INVALID_VALUE, "the slice pitch ", pitches.slice,
             " is not a multiple of the row pitch ", pitches.row);
   }

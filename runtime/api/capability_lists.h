@@ -1,4 +1,4 @@
-// A table of abi/capabilities.h in the two forms that queries return.
+// A table of target/capabilities.h in the two forms that queries return.
 #pragma once
 
 #include <CL/cl.h>
@@ -7,19 +7,20 @@
 #include <string>
 #include <vector>
 
-#include "abi/capabilities.h"
+#include "target/capabilities.h"
 
 namespace weft::api {
 
-inline std::string names_of(std::span<const abi::Capability> capabilities) {
+inline std::string names_of(std::span<const target::Capability> capabilities) {
   std::string names;
-  for (const abi::Capability& capability : capabilities) names.append(names.empty() ? "" : " ").append(capability.name);
+  for (const target::Capability& capability : capabilities)
+    names.append(names.empty() ? "" : " ").append(capability.name);
   return names;
 }
 
-inline std::vector<cl_name_version> versions_of(std::span<const abi::Capability> capabilities) {
+inline std::vector<cl_name_version> versions_of(std::span<const target::Capability> capabilities) {
   std::vector<cl_name_version> versions;
-  for (const abi::Capability& capability : capabilities) {
+  for (const target::Capability& capability : capabilities) {
     cl_name_version& entry = versions.emplace_back(cl_name_version{.version = capability.version, .name = {}});
     capability.name.copy(entry.name, sizeof entry.name - 1);
   }

@@ -5,6 +5,7 @@
 
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/start.h"
 
 using namespace weft;
 using namespace weft::api;
@@ -69,7 +70,7 @@ cl_context clCreateContextFromType(const cl_context_properties* properties, cl_d
   return guarded(nullptr, error, [&] {
     std::vector<cl_context_properties> kept = read_context_properties(properties);
     Context::Listener listener = listener_for(notify, user_data);
-    core::DeviceList devices{core::Platform::instance().device_of_type(type).shared_from_this()};
+    core::DeviceList devices{the_platform().device_of_type(type).shared_from_this()};
     return create<Context>(std::move(devices), std::move(kept), std::move(listener));
   });
 }

@@ -9,11 +9,12 @@
 #include "runtime/api/capability_lists.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/spirv.h"
+#include "runtime/api/start.h"
 #include "runtime/api/sub_devices.h"
+#include "runtime/base/host.h"
+#include "runtime/base/limits.h"
 #include "runtime/core/device_queue.h"
 #include "runtime/core/features.h"
-#include "runtime/core/host.h"
-#include "runtime/core/limits.h"
 #include "runtime/core/platform.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/uuid.h"
@@ -24,12 +25,12 @@ namespace {
 using core::Device;
 using core::offers;
 
-constexpr auto kLanguageVersions = std::to_array<abi::Capability>({
-    {"OpenCL C", abi::version(1, 0, 0)},
-    {"OpenCL C", abi::version(1, 1, 0)},
-    {"OpenCL C", abi::version(1, 2, 0)},
-    {"OpenCL C", abi::version(2, 0, 0)},
-    {"OpenCL C", abi::version(3, 0, 0)},
+constexpr auto kLanguageVersions = std::to_array<target::Capability>({
+    {"OpenCL C", target::version(1, 0, 0)},
+    {"OpenCL C", target::version(1, 1, 0)},
+    {"OpenCL C", target::version(1, 2, 0)},
+    {"OpenCL C", target::version(2, 0, 0)},
+    {"OpenCL C", target::version(3, 0, 0)},
 });
 
 // Of cl_khr_kernel_clock and cl_ext_float_atomics, which Debian's headers lack.
@@ -62,21 +63,21 @@ void answer_pipes_and_queues(const Device& device, cl_device_info name, const An
     case CL_DEVICE_PIPE_SUPPORT:
       return answer.flag(true);
     case CL_DEVICE_MAX_PIPE_ARGS:
-      return answer.value<cl_uint>(core::kArgumentsOfOneKind);
+      return answer.value<cl_uint>(kArgumentsOfOneKind);
     case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-      return answer.value<cl_uint>(core::kMaxPipePacketBytes);
+      return answer.value<cl_uint>(kMaxPipePacketBytes);
     case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-      return answer.value<cl_uint>(core::kReservationsAndQueues);
+      return answer.value<cl_uint>(kReservationsAndQueues);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
       return answer.value<cl_bitfield>(CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
       return answer.value<cl_command_queue_properties>(core::DeviceQueue::kSupportedProperties);
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-      return answer.value<cl_uint>(core::kDeviceQueueBytes);
+      return answer.value<cl_uint>(kDeviceQueueBytes);
     case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-      return answer.value<cl_uint>(core::kMaxDeviceEvents);
+      return answer.value<cl_uint>(kMaxDeviceEvents);
     default:
       return answer_absent_features(device, name, answer);
   }
@@ -89,20 +90,20 @@ void answer_images(const Device& device, cl_device_info name, const Answer& answ
     case CL_DEVICE_MAX_READ_IMAGE_ARGS:
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_SAMPLERS:
-      return answer.value<cl_uint>(only_if(core::kHasImages, core::kArgumentsOfOneKind));
+      return answer.value<cl_uint>(only_if(core::kHasImages, kArgumentsOfOneKind));
     case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
-      return answer.value<cl_uint>(only_if(core::kHasReadWriteImages, core::kArgumentsOfOneKind));
+      return answer.value<cl_uint>(only_if(core::kHasReadWriteImages, kArgumentsOfOneKind));
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
     case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
-      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImage2dSize));
+      return answer.value<size_t>(only_if(core::kHasImages, kMaxImage2dSize));
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
     case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImage3dSize));
+      return answer.value<size_t>(only_if(core::kHasImages, kMaxImage3dSize));
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImageBufferPixels));
+      return answer.value<size_t>(only_if(core::kHasImages, kMaxImageBufferPixels));
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
-      return answer.value<size_t>(only_if(core::kHasImages, core::kMaxImageLayers));
+      return answer.value<size_t>(only_if(core::kHasImages, kMaxImageLayers));
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
       return answer.value<cl_uint>(only_if(core::kHasImage2dFromBuffer, 1));
@@ -135,35 +136,35 @@ void answer_memory(const Device& device, cl_device_info name, const Answer& answ
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
       return answer.value<cl_ulong>(device.max_allocation_bytes());
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
-      return answer.value<cl_uint>(8 * core::kBufferAlignment);
+      return answer.value<cl_uint>(8 * kBufferAlignment);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:
-      return answer.value<cl_uint>(core::kBufferAlignment);
+      return answer.value<cl_uint>(kBufferAlignment);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
       return answer.value<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
-      return answer.value<cl_uint>(core::host::kCacheLineBytes);
+      return answer.value<cl_uint>(target::kCacheLineBytes);
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
       return answer.value<cl_uint>(0);
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
-      return answer.value<cl_ulong>(core::host::last_level_cache_bytes());
+      return answer.value<cl_ulong>(host::last_level_cache_bytes());
     case CL_DEVICE_LOCAL_MEM_TYPE:
       return answer.value<cl_device_local_mem_type>(CL_GLOBAL);
     case CL_DEVICE_LOCAL_MEM_SIZE:
-      return answer.value<cl_ulong>(core::kLocalMemoryBytes);
+      return answer.value<cl_ulong>(kLocalMemoryBytes);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
-      return answer.value<cl_ulong>(core::kConstantBufferBytes);
+      return answer.value<cl_ulong>(kConstantBufferBytes);
     case CL_DEVICE_MAX_CONSTANT_ARGS:
-      return answer.value<cl_uint>(core::kArgumentsOfOneKind);
+      return answer.value<cl_uint>(kArgumentsOfOneKind);
     case CL_DEVICE_MAX_PARAMETER_SIZE:
-      return answer.value<size_t>(core::kArgumentBytes);
+      return answer.value<size_t>(kArgumentBytes);
     case CL_DEVICE_PRINTF_BUFFER_SIZE:
-      return answer.value<size_t>(core::kPrintfBufferBytes);
+      return answer.value<size_t>(kPrintfBufferBytes);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
       return answer.value<size_t>(
-          only_if(offers("__opencl_c_program_scope_global_variables"), abi::kMaxGlobalVariableBytes));
+          only_if(offers("__opencl_c_program_scope_global_variables"), target::kMaxGlobalVariableBytes));
     default:
       return answer_images(device, name, answer);
   }
@@ -187,13 +188,13 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return answer.list(versions_of(kLanguageVersions));
     case CL_DEVICE_OPENCL_C_FEATURES:
-      return answer.list(versions_of(abi::kLanguageFeatures));
+      return answer.list(versions_of(target::kLanguageFeatures));
     case CL_DEVICE_EXTENSIONS:
       return answer.text(names_of(all_extensions()));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
       return answer.list(versions_of(all_extensions()));
     case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:  // Of -cl-std=CLC++. The number 2021 does not fit.
-      return answer.value<cl_version>(abi::version(1, 0, 0));
+      return answer.value<cl_version>(target::version(1, 0, 0));
     case kKernelClockQuery:
       return answer.value<cl_bitfield>(kAllClockScopes);
     case kFloatAtomicsQuery:
@@ -225,13 +226,13 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
 
 void answer_arithmetic(const Device& device, cl_device_info name, const Answer& answer) {
   constexpr cl_device_fp_config kBasic = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
-  const cl_uint vector_bytes = abi::vector_bytes(device.isa());
-  const cl_uint integer_bytes = abi::vector_bytes(device.isa() == abi::Isa::avx ? abi::Isa::sse41 : device.isa());
+  const cl_uint vector_bytes = device.target().register_bytes;
+  const cl_uint integer_bytes = device.target().integer_register_bytes;
   const auto native_width = [&](cl_uint lanes) { answer.value<cl_uint>(std::min(lanes, 16U)); };
   switch (name) {
     case CL_DEVICE_SINGLE_FP_CONFIG:
       return answer.value<cl_device_fp_config>(kBasic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
-                                               only_if(abi::has_fma(device.isa()), CL_FP_FMA));
+                                               only_if(device.target().has_fma, CL_FP_FMA));
     case CL_DEVICE_DOUBLE_FP_CONFIG:
       return answer.value<cl_device_fp_config>(
           only_if(offers("cl_khr_fp64"), kBasic | CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF));
@@ -272,20 +273,21 @@ void answer_execution(const Device& device, cl_device_info name, const Answer& a
     case CL_DEVICE_MAX_COMPUTE_UNITS:
       return answer.value<cl_uint>(device.team().size());
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
-      return answer.value<cl_uint>(core::host::megahertz());
+      return answer.value<cl_uint>(host::megahertz());
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS:
       return answer.value<cl_uint>(3);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-      return answer.list(std::vector<size_t>(3, abi::kMaxGroupSize));
+      return answer.list(std::vector<size_t>(3, target::kMaxGroupSize));
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
-      return answer.value<size_t>(abi::kMaxGroupSize);
+      return answer.value<size_t>(target::kMaxGroupSize);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return answer.value<size_t>(device.preferred_group_multiple());
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-      return answer.value<cl_uint>(only_if(core::kHasSubGroups, abi::kMaxGroupSize / abi::kSubGroupSizes.front()));
+      return answer.value<cl_uint>(
+          only_if(core::kHasSubGroups, target::kMaxGroupSize / target::kSubGroupSizes.front()));
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
       if (!offers("cl_intel_required_subgroup_size")) Answer::unknown(name);
-      return answer.list(std::vector<size_t>(abi::kSubGroupSizes.begin(), abi::kSubGroupSizes.end()));
+      return answer.list(std::vector<size_t>(target::kSubGroupSizes.begin(), target::kSubGroupSizes.end()));
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
@@ -305,9 +307,9 @@ void answer_execution(const Device& device, cl_device_info name, const Answer& a
 
 // The kind of CPU and, for a sub-device, which ones.
 core::Uuid device_uuid(const Device& device) {
-  std::string name = core::join(core::kVendor, " ", core::host::cpu_name());
+  std::string name = join(core::kVendor, " ", host::cpu_name());
   if (device.parent() != nullptr) {
-    for (const unsigned cpu : device.team().cpus()) name += core::join(" ", cpu);
+    for (const unsigned cpu : device.team().cpus()) name += join(" ", cpu);
   }
   return core::uuid_of(name);
 }
@@ -317,18 +319,18 @@ void answer_identity(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_TYPE:
       return answer.value<cl_device_type>(Device::type());
     case CL_DEVICE_NAME:
-      return answer.text(core::host::cpu_name());
+      return answer.text(host::cpu_name());
     // Never the CPU's maker: applications take that for the maker's own driver, and pick kernels for its GPUs.
     case CL_DEVICE_VENDOR:
       return answer.text(core::kVendor);
     case CL_DEVICE_VENDOR_ID:
       return answer.value<cl_uint>(0);
     case CL_DEVICE_PLATFORM:
-      return answer.value<cl_platform_id>(core::Platform::instance().handle());
+      return answer.value<cl_platform_id>(the_platform().handle());
     case CL_DEVICE_PROFILE:
       return answer.text("FULL_PROFILE");
     case CL_DEVICE_VERSION:
-      return answer.text(core::join("OpenCL 3.0 Weft ", abi::isa_name(device.isa())));
+      return answer.text(join("OpenCL 3.0 Weft ", device.target().name));
     case CL_DEVICE_NUMERIC_VERSION:
       return answer.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
     case CL_DRIVER_VERSION:
@@ -340,7 +342,7 @@ void answer_identity(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_UUID_KHR:
       return answer.value<core::Uuid>(device_uuid(device));
     case CL_DRIVER_UUID_KHR:
-      return answer.value<core::Uuid>(core::uuid_of(core::join(core::kVendor, " ", core::kRelease)));
+      return answer.value<core::Uuid>(core::uuid_of(join(core::kVendor, " ", core::kRelease)));
     case CL_DEVICE_LUID_VALID_KHR:  // Only Windows has these.
       return answer.flag(false);
     case CL_DEVICE_LUID_KHR:

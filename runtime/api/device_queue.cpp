@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "runtime/api/entry.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 
 namespace weft::api {
 
@@ -18,9 +18,9 @@ cl_command_queue create_device_queue(core::Context& context, core::Device& devic
   require((properties & ~kKnown) == 0, CL_INVALID_VALUE, "the queue properties ", properties, " have an unknown bit");
   require((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0, CL_INVALID_VALUE,
           "CL_QUEUE_ON_DEVICE needs CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
-  const cl_queue_properties bytes = size.value_or(core::kDeviceQueueBytes);
-  require(bytes <= core::kDeviceQueueBytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is ", bytes, ", and the limit is ",
-          core::kDeviceQueueBytes);
+  const cl_queue_properties bytes = size.value_or(kDeviceQueueBytes);
+  require(bytes <= kDeviceQueueBytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is ", bytes, ", and the limit is ",
+          kDeviceQueueBytes);
   auto queue = std::make_shared<DeviceQueue>(context, device, properties, bytes, std::move(property_list));
   if ((properties & CL_QUEUE_ON_DEVICE_DEFAULT) != 0) queue = context.default_queues().offer(device, queue);
   return queue->retain();
@@ -39,8 +39,8 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, c
     auto& owner = object<weft::core::Context>(context);
     const weft::core::Device& target = device_among(owner.devices(), device);
     auto& chosen = object<DeviceQueue>(queue);
-    require(&chosen.context() == &owner && &chosen.device() == &target, CL_INVALID_COMMAND_QUEUE,
-            "the queue belongs to another context or device");
+    weft::require(&chosen.context() == &owner && &chosen.device() == &target, CL_INVALID_COMMAND_QUEUE,
+                  "the queue belongs to another context or device");
     owner.default_queues().replace(target, chosen.shared_from_this());
   });
 }

@@ -10,17 +10,14 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/base/error.h"
+#include "runtime/base/report.h"
 #include "runtime/core/context.h"
-#include "runtime/core/error.h"
 #include "runtime/core/no_cancellation.h"
 #include "runtime/core/object.h"
-#include "runtime/core/report.h"
-#include "runtime/trace/span.h"
+#include "runtime/watch/span.h"
 
 namespace weft::api {
-
-using core::fail;
-using core::require;
 
 // Null, a handle of another kind and another vendor's handle are all told apart from a good one.
 inline core::Kind kind_of(const core::Header* handle) {
@@ -51,13 +48,13 @@ Object& object_in(const core::Context& context, Handle* handle, cl_int code = Ob
 template <class Body>
 cl_int guarded(const core::Header* subject, const Body& body, const char* function = __builtin_FUNCTION()) {
   const core::NoCancellation no_cancellation;
-  const trace::Span span("call", function);
+  const watch::Span span(watch::Activity::call, function);
   try {
     body();
     return CL_SUCCESS;
   } catch (const std::exception& error) {
     span.note("error", error.what());
-    return core::report(error_context(subject), function, error);
+    return report(error_context(subject), function, error);
   }
 }
 

@@ -9,10 +9,10 @@
 #include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_flags.h"
-#include "runtime/core/arithmetic.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/limits.h"
 #include "runtime/core/features.h"
 #include "runtime/core/image_format.h"
-#include "runtime/core/limits.h"
 
 using namespace weft;
 using namespace weft::api;
@@ -32,22 +32,22 @@ core::Pixels image_size(const ImageType& type, const cl_image_desc& description)
   core::Pixels size{checked(description.image_width, type.max_size, "image_width"), 1, 1};
   if (type.dimensions >= 2) size[1] = checked(description.image_height, type.max_size, "image_height");
   if (type.dimensions == 3) size[2] = checked(description.image_depth, type.max_size, "image_depth");
-  if (type.has_layers) size[2] = checked(description.image_array_size, core::kMaxImageLayers, "image_array_size");
+  if (type.has_layers) size[2] = checked(description.image_array_size, kMaxImageLayers, "image_array_size");
   return size;
 }
 
-size_t bytes_of(const ImageLayout& layout) { return core::saturating_multiply(layout.slice_pitch, layout.size[2]); }
+size_t bytes_of(const ImageLayout& layout) { return saturating_multiply(layout.slice_pitch, layout.size[2]); }
 
 ImageLayout with_pitches(ImageLayout layout, size_t row_pitch, size_t slice_pitch) {
   const size_t row_bytes = layout.size[0] * layout.pixel_bytes;
   layout.row_pitch = row_pitch == 0 ? row_bytes : row_pitch;
   require(layout.row_pitch >= row_bytes && layout.row_pitch % layout.pixel_bytes == 0, CL_INVALID_IMAGE_DESCRIPTOR,
           "image_row_pitch is ", row_pitch, ", and must be whole pixels and at least ", row_bytes);
-  const size_t slice_bytes = core::saturating_multiply(layout.row_pitch, layout.size[1]);
+  const size_t slice_bytes = saturating_multiply(layout.row_pitch, layout.size[1]);
   layout.slice_pitch = slice_pitch == 0 ? slice_bytes : slice_pitch;
   require(layout.slice_pitch >= slice_bytes && layout.slice_pitch % layout.row_pitch == 0, CL_INVALID_IMAGE_DESCRIPTOR,
           "image_slice_pitch is ", slice_pitch, ", and must be whole rows and at least ", slice_bytes);
-  require(bytes_of(layout) < core::kAddressSpaceBytes, CL_INVALID_IMAGE_DESCRIPTOR,
+  require(bytes_of(layout) < kAddressSpaceBytes, CL_INVALID_IMAGE_DESCRIPTOR,
           "the pitches reach beyond the address space");
   return layout;
 }
@@ -135,7 +135,7 @@ cl_mem create_image_without_descriptor(cl_context context, cl_mem_flags flags, c
                                        const cl_image_desc& description, void* host_pointer) {
   try {
     return create_image(context, nullptr, flags, format, &description, host_pointer);
-  } catch (const core::Error& error) {
+  } catch (const Error& error) {
     if (error.code() != CL_INVALID_IMAGE_DESCRIPTOR) throw;
     fail(CL_INVALID_IMAGE_SIZE, error.what());
   }

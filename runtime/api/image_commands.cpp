@@ -4,13 +4,12 @@
 #include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
-#include "runtime/core/arithmetic.h"
+#include "runtime/base/arithmetic.h"
 #include "runtime/core/image_format.h"
 
 using namespace weft;
 using namespace weft::api;
 using core::Box;
-using core::BoxSize;
 using core::Image;
 
 namespace {
@@ -25,8 +24,8 @@ struct Part {
     if (layers_are_rows) std::swap(limit[1], limit[2]);
     for (size_t axis = 0; axis < limit.size(); ++axis) {
       require(region[axis] != 0, CL_INVALID_VALUE, "region[", axis, "] is 0");
-      require(core::saturating_add(origin[axis], region[axis]) <= limit[axis], CL_INVALID_VALUE, "in dimension ", axis,
-              ", ", region[axis], " pixels from ", origin[axis], " on do not fit in the image's ", limit[axis]);
+      require(saturating_add(origin[axis], region[axis]) <= limit[axis], CL_INVALID_VALUE, "in dimension ", axis, ", ",
+              region[axis], " pixels from ", origin[axis], " on do not fit in the image's ", limit[axis]);
     }
     if (layers_are_rows) std::swap(start[1], start[2]);
     size = image.layout().box_size({region[0], region[1], region[2]});

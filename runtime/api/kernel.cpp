@@ -55,8 +55,8 @@ class Assignment {
   template <class... Parts>
   void check(bool holds, cl_int code, const Parts&... parts) const {
     if (holds) return;
-    fail(code, core::join("argument ", index_, " (", argument_.type_name, " ", argument_.name, ") of kernel ",
-                          kernel_.info().name, ": ", parts...));
+    fail(code, join("argument ", index_, " (", argument_.type_name, " ", argument_.name, ") of kernel ",
+                    kernel_.info().name, ": ", parts...));
   }
 
   void check_size() const {

@@ -6,11 +6,10 @@
 
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
-#include "runtime/core/arithmetic.h"
+#include "runtime/base/arithmetic.h"
 #include "runtime/core/kernel.h"
+#include "runtime/core/kernel_command.h"
 #include "runtime/core/native_call.h"
-#include "runtime/launch/family.h"
-#include "runtime/launch/kernel_launch.h"
 #include "runtime/launch/ranges.h"
 
 using namespace weft;
@@ -22,23 +21,18 @@ namespace {
 void enqueue_kernel(Submission& submission, cl_command_type type, cl_kernel handle, cl_uint dimensions,
                     const size_t* offset, const size_t* global_size, const size_t* local_size) {
   const auto& kernel = object_in<core::Kernel>(submission.context(), handle);
-  launch::CodeStore& code = kernel.code_store(submission.device());
+  const compiler::KernelInfo& info = kernel.code_store(submission.device()).info();
   Range range = launch::read_global_range(dimensions, offset, global_size);
-  launch::Arguments arguments = kernel.bind();
+  auto [arguments, user_lists] = kernel.bind();
   // Not the kernel, which would hinder a new build. The program's variables are destroyed with the executable.
   submission.hold(kernel.executable(submission.device()));
-  submission.will_use(std::move(arguments.user_lists));
-  if (launch::volume(range.global_size) == 0) {
-    submission.hold(std::make_shared<launch::Arguments>(std::move(arguments)));
+  submission.will_use(std::move(user_lists));
+  if (abi::volume(range.global_size) == 0) {
+    submission.hold(std::make_shared<Arguments>(std::move(arguments)));
     return submission.enqueue(type);
   }
-  range.local_size = launch::read_local_size(code.info(), range, local_size);
-  if (code.info().uses_device_enqueue) {
-    return submission.enqueue(
-        type, std::make_unique<launch::Family>(submission.device(), kernel, std::move(arguments), range));
-  }
-  submission.enqueue(type,
-                     std::make_unique<launch::KernelLaunch>(submission.device(), code, std::move(arguments), range));
+  range.local_size = launch::read_local_size(info, range, local_size);
+  submission.enqueue(type, core::make_kernel_command(submission.device(), kernel, std::move(arguments), range));
 }
 
 }  // namespace
@@ -68,7 +62,7 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel ke
     const auto& asked = object_in<core::Kernel>(target.context(), kernel);
     const compiler::KernelInfo& info = asked.code_store(target.device()).info();
     Range range = launch::read_global_range(dimensions, offset, global_size);
-    require(launch::volume(range.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null or 0");
+    require(abi::volume(range.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null or 0");
     require(local_size != nullptr, CL_INVALID_VALUE, "suggested_local_work_size is null");
     asked.bind();
     range.local_size = launch::read_local_size(info, range, nullptr);
@@ -89,7 +83,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)
     optional_list(places, buffer_count, "args_mem_loc");
     for (cl_uint index = 0; index < buffer_count; ++index) {
       const size_t offset = reinterpret_cast<uintptr_t>(places[index]) - reinterpret_cast<uintptr_t>(arguments);
-      require(core::saturating_add(offset, sizeof(void*)) <= bytes, CL_INVALID_VALUE, "args_mem_loc[", index,
+      require(saturating_add(offset, sizeof(void*)) <= bytes, CL_INVALID_VALUE, "args_mem_loc[", index,
               "] does not point into args");
       call->pass_buffer(offset, buffers[index] == nullptr ? nullptr : &submission.buffer(buffers[index]));
     }

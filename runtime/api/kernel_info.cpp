@@ -6,7 +6,7 @@
 
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
-#include "runtime/core/arithmetic.h"
+#include "runtime/base/arithmetic.h"
 #include "runtime/core/features.h"
 #include "runtime/core/kernel.h"
 #include "runtime/launch/plan.h"
@@ -135,10 +135,10 @@ abi::Extent local_size_for(const KernelInfo& info, size_t sub_group_size, size_t
   if (required[0] != 0) {
     const bool fits =
         std::all_of(required.begin() + dimensions, required.end(), [](uint64_t size) { return size == 1; });
-    return fits && core::divide_up(launch::volume(required), sub_group_size) == count ? required : abi::Extent{};
+    return fits && divide_up(abi::volume(required), sub_group_size) == count ? required : abi::Extent{};
   }
   const size_t largest = launch::max_group_size(info);
-  if (count == 0 || count > core::divide_up(largest, sub_group_size)) return {};
+  if (count == 0 || count > divide_up(largest, sub_group_size)) return {};
   return {std::min(count * sub_group_size, largest), 1, 1};
 }
 
@@ -175,7 +175,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
     const auto& target = object<Kernel>(kernel);
     const KernelInfo& info = target.info(device_of(target, device));
     require(core::kHasSubGroups, CL_INVALID_OPERATION, "the device has no sub-groups");
-    const size_t sub_group_size = info.sub_group_size != 0 ? info.sub_group_size : abi::kDefaultSubGroupSize;
+    const size_t sub_group_size = info.sub_group_size != 0 ? info.sub_group_size : target::kDefaultSubGroupSize;
     const Answer answer(room, place, size);
     switch (name) {
       case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
@@ -183,8 +183,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
         return answer.value<size_t>(sub_group_size);
       case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: {
         size_t items = 1;
-        for (const size_t length : input_sizes(input_bytes, input, 3)) items = core::saturating_multiply(items, length);
-        return answer.value<size_t>(core::divide_up(items, sub_group_size));
+        for (const size_t length : input_sizes(input_bytes, input, 3)) items = saturating_multiply(items, length);
+        return answer.value<size_t>(divide_up(items, sub_group_size));
       }
       case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
         const size_t dimensions = place == nullptr ? 3 : std::clamp<size_t>(room / sizeof(size_t), 1, 3);
@@ -193,7 +193,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
         return answer.list(std::vector<size_t>(local.begin(), local.begin() + dimensions));
       }
       case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-        return answer.value<size_t>(core::divide_up(launch::max_group_size(info), sub_group_size));
+        return answer.value<size_t>(divide_up(launch::max_group_size(info), sub_group_size));
       case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
         return answer.value<size_t>(0);
       case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:

@@ -8,8 +8,8 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_flags.h"
 #include "runtime/api/submission.h"
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/limits.h"
 #include "runtime/core/shared_allocation.h"
 
 using namespace weft;
@@ -85,10 +85,10 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
     require(details != nullptr, CL_INVALID_VALUE, "buffer_create_info is null");
     const auto [origin, size] = *static_cast<const cl_buffer_region*>(details);
     require(size != 0, CL_INVALID_BUFFER_SIZE, "the region is empty");
-    require(core::saturating_add(origin, size) <= parent.size(), CL_INVALID_VALUE, size, " bytes at offset ", origin,
+    require(saturating_add(origin, size) <= parent.size(), CL_INVALID_VALUE, size, " bytes at offset ", origin,
             " do not fit in a buffer of ", parent.size());
-    require(origin % core::kBufferAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET, "the origin ", origin,
-            " is not a multiple of ", core::kBufferAlignment);
+    require(origin % kBufferAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET, "the origin ", origin,
+            " is not a multiple of ", kBufferAlignment);
     return create<Memory>(parent.context(),
                           core::MemoryRequest{.flags = inherited, .size = size, .parent = &parent, .offset = origin});
   });

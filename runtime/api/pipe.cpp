@@ -7,7 +7,7 @@
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_flags.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 #include "runtime/core/memory.h"
 
 using namespace weft;
@@ -41,8 +41,8 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_bytes
     require((flags & ~kPipeFlags) == 0, CL_INVALID_VALUE,
             "a pipe's flags can only be CL_MEM_READ_WRITE and CL_MEM_HOST_NO_ACCESS");
     require(properties == nullptr, CL_INVALID_VALUE, "properties must be null");
-    require(packet_bytes != 0 && packet_bytes <= core::kMaxPipePacketBytes, CL_INVALID_PIPE_SIZE, "the packet size is ",
-            packet_bytes, ", and must be from 1 to ", core::kMaxPipePacketBytes);
+    require(packet_bytes != 0 && packet_bytes <= kMaxPipePacketBytes, CL_INVALID_PIPE_SIZE, "the packet size is ",
+            packet_bytes, ", and must be from 1 to ", kMaxPipePacketBytes);
     require(capacity != 0, CL_INVALID_PIPE_SIZE, "pipe_max_packets is 0");
     const abi::Pipe header{.packet_bytes = packet_bytes, .capacity = capacity};
     const size_t limit = max_allocation_bytes(owner);

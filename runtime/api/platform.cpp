@@ -11,6 +11,7 @@
 #include "runtime/api/capability_lists.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/spirv.h"
+#include "runtime/api/start.h"
 #include "scheduler/clock.h"
 
 using namespace weft;
@@ -21,7 +22,7 @@ namespace {
 
 // The loader lets applications pass null for the only platform.
 Platform& platform_or_default(cl_platform_id handle) {
-  return handle == nullptr ? Platform::instance() : object<Platform>(handle);
+  return handle == nullptr ? the_platform() : object<Platform>(handle);
 }
 
 void require_place_for_results(const void* list, cl_uint room, const cl_uint* count) {
@@ -34,9 +35,8 @@ void answer_platform(const Platform& platform, cl_platform_info name, const Answ
     case CL_PLATFORM_PROFILE:
       return answer.text("FULL_PROFILE");
     case CL_PLATFORM_VERSION: {
-      const std::string version = core::join("OpenCL 3.0 Weft ", core::kRelease);
-      return answer.text(platform.device() != nullptr ? version
-                                                      : core::join(version, " (", core::kNoDeviceReason, ")"));
+      const std::string version = join("OpenCL 3.0 Weft ", core::kRelease);
+      return answer.text(platform.device() != nullptr ? version : join(version, " (", core::kNoDeviceReason, ")"));
     }
     case CL_PLATFORM_NUMERIC_VERSION:
       return answer.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
@@ -61,7 +61,7 @@ void answer_platform(const Platform& platform, cl_platform_info name, const Answ
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
   return guarded(nullptr, [&] {
     require_place_for_results(platforms, room, count);
-    store(platforms, Platform::instance().handle());
+    store(platforms, the_platform().handle());
     store(count, 1);
   });
 }

@@ -8,20 +8,20 @@
 #include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_flags.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 
 namespace weft::api {
 
 using core::SharedAllocation;
 
 void* allocate_shared(core::Context& context, size_t size, cl_uint alignment, core::Sharing sharing) {
-  require(std::popcount(alignment) <= 1 && alignment <= core::kBufferAlignment, CL_INVALID_VALUE, "the alignment is ",
-          alignment, ", and must be 0 or a power of two up to ", core::kBufferAlignment);
+  require(std::popcount(alignment) <= 1 && alignment <= kBufferAlignment, CL_INVALID_VALUE, "the alignment is ",
+          alignment, ", and must be 0 or a power of two up to ", kBufferAlignment);
   const size_t limit = max_allocation_bytes(context);
   require(size != 0 && size <= limit, CL_INVALID_BUFFER_SIZE, "the size is ", size, ", and must be from 1 to ", limit);
   try {
     return SharedAllocation::allocate(context, size, std::move(sharing));
-  } catch (const core::Error& error) {
+  } catch (const Error& error) {
     fail(CL_OUT_OF_RESOURCES, error.what());  // The code for memory objects is not specified for these calls.
   }
 }
@@ -37,8 +37,8 @@ std::shared_ptr<SharedAllocation> allocation_at(const core::Context& context, co
 void check_pointer_range(const void* pointer, size_t bytes) {
   require(pointer != nullptr, CL_INVALID_VALUE, "a pointer is null");
   const std::shared_ptr<SharedAllocation> allocation = SharedAllocation::containing(pointer);
-  const size_t address = std::min(reinterpret_cast<uintptr_t>(pointer), core::kAddressSpaceBytes);
-  const size_t room = allocation ? allocation->bytes_from(pointer) : core::kAddressSpaceBytes - address;
+  const size_t address = std::min(reinterpret_cast<uintptr_t>(pointer), kAddressSpaceBytes);
+  const size_t room = allocation ? allocation->bytes_from(pointer) : kAddressSpaceBytes - address;
   require(bytes <= room, CL_INVALID_VALUE, "the size is ", bytes, ", but the ",
           allocation ? "allocation" : "address space", " ends ", room, " bytes after the pointer");
 }
@@ -47,7 +47,7 @@ void enqueue_pointer_copy(Submission& submission, cl_command_type type, void* ta
                           cl_bool blocking) {
   check_pointer_range(target, bytes);
   check_pointer_range(source, bytes);
-  const core::BoxSize size{.row_bytes = bytes};
+  const BoxSize size{.row_bytes = bytes};
   require(!core::overlap(host_box(source), host_box(target), size), CL_MEM_COPY_OVERLAP,
           "the source and the target overlap");
   submission.enqueue_copy(type, host_box(source), host_box(target), size, blocking);
@@ -59,7 +59,7 @@ void enqueue_pointer_fill(Submission& submission, cl_command_type type, void* ta
   const auto checked = fill_pattern(pattern, pattern_bytes, reinterpret_cast<uintptr_t>(target), bytes);
   submission.will_use(target);
   submission.enqueue(type, std::make_unique<core::Fill>(submission.device().team(), host_box(target),
-                                                        core::BoxSize{.row_bytes = bytes}, checked));
+                                                        BoxSize{.row_bytes = bytes}, checked));
 }
 
 }  // namespace weft::api

@@ -101,7 +101,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     core::DeviceList devices = chosen_devices(owner.devices(), count, handles);
     require(lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE, "lengths or binaries is null");
     std::vector<Binary> loaded;
-    std::optional<core::Error> first_fault;
+    std::optional<Error> first_fault;
     for (cl_uint index = 0; index < count; ++index) {
       cl_int status = CL_INVALID_VALUE;
       compiler::BuildResult result{.log = "it is null or empty", .program = nullptr};
@@ -111,8 +111,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
         status = result.program ? CL_SUCCESS : CL_INVALID_BINARY;
       }
       if (statuses != nullptr) statuses[index] = status;
-      if (status != CL_SUCCESS && !first_fault)
-        first_fault.emplace(status, core::join("binary ", index, ": ", result.log));
+      if (status != CL_SUCCESS && !first_fault) first_fault.emplace(status, join("binary ", index, ": ", result.log));
       // Equal binaries become one, so that their devices share machine code.
       const bool repeats = result.program && index != 0 && loaded.back() &&
                            std::ranges::equal(loaded.back()->binary(), result.program->binary());

@@ -8,8 +8,8 @@
 #include "runtime/api/device_queue.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/submission.h"
-#include "runtime/check/commands.h"
 #include "runtime/core/event.h"
+#include "runtime/watch/observer.h"
 #include "scheduler/thread.h"
 
 using namespace weft;
@@ -116,7 +116,7 @@ cl_int clFlush(cl_command_queue queue) {
 cl_int clFinish(cl_command_queue queue) {
   return guarded(queue, [&] {
     // A callback or another thread may release the queue once its last command has ended.
-    check::finish(*object<Queue>(queue).stream().shared_from_this());
+    watch::finish(*object<Queue>(queue).stream().shared_from_this());
   });
 }
 

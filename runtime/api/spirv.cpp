@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "compiler/spirv/tools.h"
+#include "compiler/spirv_tools.h"
 #include "runtime/api/capability_lists.h"
 #include "runtime/api/entry.h"
 #include "runtime/core/compiler_library.h"
@@ -20,15 +20,15 @@ constexpr cl_device_info kInstructionSetsQuery = 0x12B9;
 constexpr cl_device_info kExtensionsQuery = 0x12BA;
 constexpr cl_device_info kCapabilitiesQuery = 0x12BB;
 
-constexpr auto kVersions = std::to_array<abi::Capability>({
-    {"SPIR-V", abi::version(1, 0, 0)},
-    {"SPIR-V", abi::version(1, 1, 0)},
-    {"SPIR-V", abi::version(1, 2, 0)},
-    {"SPIR-V", abi::version(1, 3, 0)},
-    {"SPIR-V", abi::version(1, 4, 0)},
+constexpr auto kVersions = std::to_array<target::Capability>({
+    {"SPIR-V", target::version(1, 0, 0)},
+    {"SPIR-V", target::version(1, 1, 0)},
+    {"SPIR-V", target::version(1, 2, 0)},
+    {"SPIR-V", target::version(1, 3, 0)},
+    {"SPIR-V", target::version(1, 4, 0)},
 });
 
-constexpr auto kOpenClExtensions = std::to_array<abi::Capability>({
+constexpr auto kOpenClExtensions = std::to_array<target::Capability>({
     {"cl_khr_il_program"},
     {"cl_khr_expect_assume"},
     {"cl_khr_spirv_linkonce_odr"},
@@ -112,18 +112,18 @@ std::vector<T> if_offered(const std::array<T, kCount>& items) {
 
 std::string version_names() {
   std::string names;
-  for (const abi::Capability& language : if_offered(kVersions)) {
-    names += core::join(names.empty() ? "" : " ", language.name, "_", CL_VERSION_MAJOR(language.version), ".",
-                        CL_VERSION_MINOR(language.version));
+  for (const target::Capability& language : if_offered(kVersions)) {
+    names += join(names.empty() ? "" : " ", language.name, "_", CL_VERSION_MAJOR(language.version), ".",
+                  CL_VERSION_MINOR(language.version));
   }
   return names;
 }
 
 }  // namespace
 
-std::vector<abi::Capability> all_extensions() {
-  std::vector<abi::Capability> extensions = if_offered(kOpenClExtensions);
-  extensions.insert(extensions.begin(), abi::kExtensions.begin(), abi::kExtensions.end());
+std::vector<target::Capability> all_extensions() {
+  std::vector<target::Capability> extensions = if_offered(kOpenClExtensions);
+  extensions.insert(extensions.begin(), target::kExtensions.begin(), target::kExtensions.end());
   return extensions;
 }
 

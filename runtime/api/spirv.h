@@ -5,13 +5,13 @@
 
 #include <vector>
 
-#include "abi/capabilities.h"
 #include "runtime/api/answer.h"
+#include "target/capabilities.h"
 
 namespace weft::api {
 
-// abi::kExtensions, and those that depend on SPIR-V.
-std::vector<abi::Capability> all_extensions();
+// target::kExtensions, and those that depend on SPIR-V.
+std::vector<target::Capability> all_extensions();
 
 // False if the query is not about SPIR-V.
 bool answer_spirv(cl_device_info name, const Answer& answer);

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "runtime/api/entry.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 
 namespace weft::api {
 namespace {
@@ -173,8 +173,8 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
   return guarded(nullptr, [&] {
     auto& parent = object<Device>(device);
     require(properties != nullptr, CL_INVALID_VALUE, "properties is null");
-    require(parent.depth() < core::kMaxSubDeviceDepth, CL_DEVICE_PARTITION_FAILED, "sub-devices nest at most ",
-            core::kMaxSubDeviceDepth, " deep");
+    require(parent.depth() < kMaxSubDeviceDepth, CL_DEVICE_PARTITION_FAILED, "sub-devices nest at most ",
+            kMaxSubDeviceDepth, " deep");
     auto [parts, type] = read_partition(parent.units(), properties);
     require(properties[type.size()] == 0, CL_INVALID_VALUE, "the properties must end after one way to partition");
     type.push_back(0);

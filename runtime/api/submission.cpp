@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "runtime/api/memory_flags.h"
-#include "runtime/check/commands.h"
 #include "runtime/core/event.h"
 #include "runtime/core/shared_allocation.h"
+#include "runtime/watch/observer.h"
 
 namespace weft::api {
 
@@ -49,7 +49,7 @@ void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> act
   for (const std::shared_ptr<core::PendingCommands>& users : user_lists_) users->add(command);
   if (blocking != CL_FALSE) {
     command->stream().wait(*command);
-    check::see_end_of(*command);
+    watch::host_sees_end(*command);
     const scheduler::Outcome outcome = command->outcome();
     require(outcome != scheduler::kDependencyFailed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
             "an event in the wait list ended in an error");
@@ -61,8 +61,8 @@ void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> act
   }
 }
 
-void Submission::enqueue_copy(cl_command_type type, const core::Box& from, const core::Box& to,
-                              const core::BoxSize& size, cl_bool blocking) {
+void Submission::enqueue_copy(cl_command_type type, const core::Box& from, const core::Box& to, const BoxSize& size,
+                              cl_bool blocking) {
   const bool within_one = from.owner != nullptr && to.owner != nullptr && &from.owner->root() == &to.owner->root();
   require(!within_one || !core::overlap(from, to, size), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
   if (from.owner == nullptr) will_use(from.data);
@@ -74,10 +74,12 @@ void* Submission::enqueue_map(cl_command_type type, core::Memory& memory, cl_map
                               cl_bool blocking) {
   check_map_flags(flags);
   if ((flags & CL_MAP_READ) != 0) require_host_reads(memory);
-  if ((flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0) require_host_writes(memory);
+  const bool writes = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
+  if (writes) require_host_writes(memory);
   memory.add_mapping(pointer);
   try {
-    enqueue(type, check::mapping(memory, flags, pointer), blocking);
+    enqueue(type, std::make_unique<core::Mapping>(memory, pointer, writes ? watch::Use::write : watch::Use::read),
+            blocking);
   } catch (const std::exception&) {
     memory.remove_mapping(pointer);
     throw;

@@ -36,7 +36,7 @@ class Submission {
   void will_use(std::vector<std::shared_ptr<core::PendingCommands>> user_lists) { user_lists_ = std::move(user_lists); }
 
   void enqueue(cl_command_type type, std::unique_ptr<core::Action> action = nullptr, cl_bool blocking = CL_FALSE);
-  void enqueue_copy(cl_command_type type, const core::Box& from, const core::Box& to, const core::BoxSize& size,
+  void enqueue_copy(cl_command_type type, const core::Box& from, const core::Box& to, const BoxSize& size,
                     cl_bool blocking = CL_FALSE);
   // Returns `pointer`, which is a part of `memory`.
   void* enqueue_map(cl_command_type type, core::Memory& memory, cl_map_flags flags, void* pointer, cl_bool blocking);

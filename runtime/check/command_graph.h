@@ -17,10 +17,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/check/footprint.h"
+#include "runtime/watch/footprint.h"
 #include "scheduler/stream.h"
 
 namespace weft::check {
+
+using watch::Footprint;
+using watch::Touch;
+using watch::Use;
 
 class CommandGraph {
  public:
@@ -71,7 +75,7 @@ class CommandGraph {
   std::unordered_map<const scheduler::Stream*, Lane> lanes_;
   std::set<uint64_t> unstarted_;     // By time.
   std::deque<NodePointer> retired_;  // In that order.
-  std::map<std::weak_ptr<const core::Memory>, std::deque<Visit>, std::owner_less<>> visits_;
+  std::map<std::weak_ptr<const Storage>, std::deque<Visit>, std::owner_less<>> visits_;
 };
 
 }  // namespace weft::check

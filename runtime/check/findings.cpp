@@ -7,7 +7,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "runtime/core/error.h"
+#include "runtime/base/error.h"
 
 namespace weft::check {
 namespace {
@@ -17,7 +17,6 @@ using compiler::CheckObject;
 using compiler::CheckSite;
 using compiler::Operation;
 using compiler::SourcePlace;
-using core::join;
 
 constexpr size_t kGutterWidth = 5;
 

@@ -10,7 +10,7 @@
 #include "abi/checks.h"
 #include "abi/image.h"
 #include "abi/launch.h"
-#include "compiler/check/table.h"
+#include "compiler/check_table.h"
 #include "compiler/kernel_info.h"
 #include "runtime/check/reports.h"
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <tuple>
 
+#include "runtime/base/error.h"
 #include "runtime/check/stray_pointers.h"
-#include "runtime/core/error.h"
-#include "runtime/launch/plan.h"
+#include "runtime/launch/workspace.h"
 
 namespace weft::check {
 namespace {
@@ -32,7 +32,7 @@ class LaunchCheck::Frame : public abi::CheckFrame {
         launch_(check.launch_),
         objects_(check.objects_.for_thread(thread)),
         strays_(check.arguments_) {
-    arrivals_in_half = launch::volume(launch_.local_size) + 1;
+    arrivals_in_half = abi::volume(launch_.local_size) + 1;
     if (check.kernel_.uses_barriers) arrivals_.resize(2 * arrivals_in_half);
     arrivals = arrivals_.data();
     report = receive;
@@ -42,7 +42,7 @@ class LaunchCheck::Frame : public abi::CheckFrame {
     launch_.checks = this;
   }
 
-  void run(launch::KernelCall call, uint64_t first_group, uint64_t end_group) {
+  void run(KernelCall call, uint64_t first_group, uint64_t end_group) {
     entry_ = std::exchange(call.entry, enter);
     call.launch = &launch_;
     launch::run_groups(call, first_group, end_group);
@@ -129,7 +129,7 @@ class LaunchCheck::Frame : public abi::CheckFrame {
 
   void on_bad_pixel(const Deed& deed, uint64_t image, std::array<int32_t, 3> pixel) {
     record(Fault::bad_pixel, deed, 0, [&] {
-      const auto bound = std::ranges::find(check_.arguments_.memory, image, [&](const launch::BoundMemory& memory) {
+      const auto bound = std::ranges::find(check_.arguments_.memory, image, [&](const BoundMemory& memory) {
         return check_.arguments_.load(check_.kernel_.arguments[memory.index].offset);
       });
       if (bound == check_.arguments_.memory.end()) return words_.stray_access(deed, image);
@@ -179,15 +179,15 @@ class LaunchCheck::Frame : public abi::CheckFrame {
   uint64_t bad_accesses_ = 0;
 };
 
-LaunchCheck::LaunchCheck(const compiler::KernelInfo& kernel, const compiler::CheckTable& table,
-                         const launch::Arguments& arguments, const abi::Launch& launch, unsigned threads)
-    : kernel_(kernel),
-      table_(table),
-      arguments_(arguments),
-      launch_(launch),
-      objects_(kernel, table, arguments, launch, threads),
-      words_(kernel, table, launch) {
-  idle_frames_.reserve(threads);
+LaunchCheck::LaunchCheck(const watch::NewLaunch& launch)
+    : program_(launch.program),
+      kernel_(launch.kernel),
+      table_(*launch.code.check_table),
+      arguments_(launch.arguments),
+      launch_(launch.launch),
+      objects_(kernel_, table_, arguments_, launch_, launch.threads),
+      words_(kernel_, table_, launch_) {
+  idle_frames_.reserve(launch.threads);
 }
 
 LaunchCheck::~LaunchCheck() = default;
@@ -200,7 +200,7 @@ std::unique_ptr<LaunchCheck::Frame> LaunchCheck::take_frame() {
   return frame;
 }
 
-void LaunchCheck::run_groups(launch::KernelCall call, uint64_t first_group, uint64_t end_group) {
+void LaunchCheck::run_groups(KernelCall call, uint64_t first_group, uint64_t end_group) {
   if (stopped_) return;
   std::unique_ptr<Frame> frame = take_frame();
   const auto give_back = [&] {
@@ -216,14 +216,14 @@ void LaunchCheck::run_groups(launch::KernelCall call, uint64_t first_group, uint
   give_back();
 }
 
-void LaunchCheck::finish(const std::shared_ptr<const void>& program) {
+void LaunchCheck::finish() {
   for (const std::string& function : table_.unchecked_functions) {
-    say_once(program, core::join("note: the function ", in_quotes(function), " is too large to be checked"));
+    say_once(program_, join("note: the function ", in_quotes(function), " is too large to be checked"));
   }
   std::vector<Finding> findings;
   for (const std::unique_ptr<Frame>& frame : idle_frames_) frame->add_findings_to(findings);
   std::erase_if(findings, [](const Finding& finding) { return finding.count == 0; });
-  fail_if_any(program, words_.reports(std::move(findings), stopped_));
+  fail_if_any(program_, words_.reports(std::move(findings), stopped_));
   if (stopped_) throw std::bad_alloc();
 }
 

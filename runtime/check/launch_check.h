@@ -8,30 +8,29 @@
 
 #include "runtime/check/findings.h"
 #include "runtime/check/objects.h"
-#include "runtime/launch/workspace.h"
+#include "runtime/watch/observer.h"
 
 namespace weft::check {
 
-class LaunchCheck {
+class LaunchCheck final : public watch::GroupRunner {
  public:
-  // All must outlive it. Throws as Objects does.
-  LaunchCheck(const compiler::KernelInfo& kernel, const compiler::CheckTable& table, const launch::Arguments& arguments,
-              const abi::Launch& launch, unsigned threads);
-  ~LaunchCheck();
+  // All that `launch` refers to must outlive it. Throws as Objects does.
+  explicit LaunchCheck(const watch::NewLaunch& launch);
+  ~LaunchCheck() override;
 
-  // In place of launch::run_groups, on up to `threads` threads at once.
-  void run_groups(launch::KernelCall call, uint64_t first_group, uint64_t end_group);
+  void run_groups(KernelCall call, uint64_t first_group, uint64_t end_group) override;
   // Reports what was found, as fail_if_any does.
-  void finish(const std::shared_ptr<const void>& program);
+  void finish() override;
 
  private:
   class Frame;
 
   std::unique_ptr<Frame> take_frame();
 
+  const std::shared_ptr<const void> program_;
   const compiler::KernelInfo& kernel_;
   const compiler::CheckTable& table_;
-  const launch::Arguments& arguments_;
+  const Arguments& arguments_;
   const abi::Launch& launch_;
   const Objects objects_;
   const Findings words_;

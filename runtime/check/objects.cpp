@@ -4,8 +4,7 @@
 #include <bit>
 #include <map>
 
-#include "runtime/core/arithmetic.h"
-#include "runtime/launch/plan.h"
+#include "runtime/base/arithmetic.h"
 
 namespace weft::check {
 namespace {
@@ -13,17 +12,17 @@ namespace {
 using compiler::CheckObject;
 
 constexpr unsigned kMaxPhaseBits = 20;
-constexpr uint64_t kCacheLineBytes = 64;
+using target::kCacheLineBytes;
 
 }  // namespace
 
-const core::Memory* memory_of(const launch::Arguments& arguments, uint32_t index) {
-  const auto bound = std::ranges::find(arguments.memory, index, &launch::BoundMemory::index);
+const Storage* memory_of(const Arguments& arguments, uint32_t index) {
+  const auto bound = std::ranges::find(arguments.memory, index, &BoundMemory::index);
   return bound == arguments.memory.end() ? nullptr : bound->memory.get();
 }
 
-Objects::Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable& table,
-                 const launch::Arguments& arguments, const abi::Launch& launch, unsigned threads)
+Objects::Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable& table, const Arguments& arguments,
+                 const abi::Launch& launch, unsigned threads)
     : kernel_(kernel), table_(table), arguments_(arguments), objects_(table.objects.size()) {
   for (size_t index = 0; index < objects_.size(); ++index) {
     const CheckObject& object = table.objects[index];
@@ -38,7 +37,7 @@ Objects::Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable&
   if (std::ranges::none_of(objects_, &abi::CheckedObject::shadow)) return;
 
   // With a few bits to spare, many launches pass before the clock runs out.
-  const uint64_t groups = launch::volume(launch.group_count);
+  const uint64_t groups = abi::volume(launch.group_count);
   const int free_bits = static_cast<int>(abi::kTimeBits - 4) - static_cast<int>(std::bit_width(groups));
   if (kernel.uses_barriers) phase_bits_ = std::clamp<int>(free_bits, 0, kMaxPhaseBits);
   shadow_.emplace(global_bytes_ + threads * local_bytes_, groups << phase_bits_, uint64_t{1} << phase_bits_);
@@ -47,14 +46,14 @@ Objects::Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable&
 void Objects::describe_argument(const CheckObject& object, abi::CheckedObject& described) const {
   const uint64_t value = arguments_.load(kernel_.arguments[object.argument].offset);
   if (object.is_local()) {
-    const auto size = std::ranges::find(arguments_.local_sizes, value, &launch::LocalSize::offset);
+    const auto size = std::ranges::find(arguments_.local_sizes, value, &LocalSize::offset);
     // Of a kernel that another has enqueued, only the sum of the sizes is kept.
     const bool is_known = size != arguments_.local_sizes.end();
     described.readable_bytes = described.writable_bytes = is_known ? size->bytes : arguments_.local_span - value;
-  } else if (const core::Memory* memory = memory_of(arguments_, object.argument)) {
-    described.bias = value - reinterpret_cast<uintptr_t>(memory->data());
-    described.readable_bytes = memory->size();
-    described.writable_bytes = memory->has(CL_MEM_READ_ONLY) ? 0 : memory->size();
+  } else if (const Storage* memory = memory_of(arguments_, object.argument)) {
+    described.bias = value - reinterpret_cast<uintptr_t>(memory->data);
+    described.readable_bytes = memory->size;
+    described.writable_bytes = memory->is_read_only ? 0 : memory->size;
   } else if (value != 0) {
     described.bias = value;
     described.readable_bytes = described.writable_bytes = abi::kMaxObjectBytes;
@@ -63,7 +62,7 @@ void Objects::describe_argument(const CheckObject& object, abi::CheckedObject& d
 
 // Kernels treat the shadow of local memory as they do the memory, so it has the same margins.
 uint64_t Objects::add_shadow(const CheckObject& object, uint64_t bytes, abi::CheckedObject& described) {
-  described.plane_bytes = core::round_up(bytes * abi::shadow_scale(object.granule), kCacheLineBytes) + kCacheLineBytes;
+  described.plane_bytes = round_up(bytes * abi::shadow_scale(object.granule), kCacheLineBytes) + kCacheLineBytes;
   uint64_t& end = object.is_local() ? local_bytes_ : global_bytes_;
   const uint64_t start = end;
   end += described.plane_bytes * object.planes + abi::kScratchMargin;
@@ -76,8 +75,8 @@ void Objects::share_shadows_of_buffers() {
   for (size_t index = 0; index < objects_.size(); ++index) {
     const CheckObject& object = table_.objects[index];
     if (object.kind != CheckObject::Kind::buffer_argument || object.planes == 0) continue;
-    if (const core::Memory* memory = memory_of(arguments_, object.argument)) {
-      by_start.emplace(reinterpret_cast<uintptr_t>(memory->data()), index);
+    if (const Storage* memory = memory_of(arguments_, object.argument)) {
+      by_start.emplace(reinterpret_cast<uintptr_t>(memory->data), index);
     }
   }
   for (auto first = by_start.begin(); first != by_start.end();) {

@@ -6,17 +6,17 @@
 
 #include "abi/checks.h"
 #include "abi/launch.h"
-#include "compiler/check/table.h"
+#include "compiler/check_table.h"
 #include "compiler/kernel_info.h"
+#include "runtime/base/arguments.h"
 #include "runtime/check/shadow_memory.h"
-#include "runtime/launch/arguments.h"
 
 namespace weft::check {
 
 class Objects {
  public:
   // Throws as ShadowMemory does.
-  Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable& table, const launch::Arguments& arguments,
+  Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable& table, const Arguments& arguments,
           const abi::Launch& launch, unsigned threads);
 
   // Each thread has its own shadows of local memory.
@@ -31,7 +31,7 @@ class Objects {
 
   const compiler::KernelInfo& kernel_;
   const compiler::CheckTable& table_;
-  const launch::Arguments& arguments_;
+  const Arguments& arguments_;
   std::vector<abi::CheckedObject> objects_;  // With each shadow's offset in its part of `shadow_`, which is never 0.
   uint64_t global_bytes_ = abi::kScratchMargin;
   uint64_t local_bytes_ = abi::kScratchMargin;
@@ -40,6 +40,6 @@ class Objects {
 };
 
 // Null for a null pointer, and for memory that Weft did not allocate.
-const core::Memory* memory_of(const launch::Arguments& arguments, uint32_t index);
+const Storage* memory_of(const Arguments& arguments, uint32_t index);
 
 }  // namespace weft::check

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "runtime/core/error.h"
-#include "runtime/core/report.h"
+#include "runtime/base/error.h"
+#include "runtime/base/report.h"
 
 namespace weft::check {
 namespace {
@@ -31,10 +31,10 @@ std::string printable(std::string text) {
   return text;
 }
 
-std::string in_quotes(const std::string& name) { return core::join("'", printable(name), "'"); }
+std::string in_quotes(const std::string& name) { return join("'", printable(name), "'"); }
 
 void say_once(const std::shared_ptr<const void>& owner, const std::string& line) {
-  if (is_new(owner, line)) core::log_line(line);
+  if (is_new(owner, line)) log_line(line);
 }
 
 void fail_if_any(const std::shared_ptr<const void>& owner, std::span<const Report> reports) {
@@ -42,12 +42,12 @@ void fail_if_any(const std::shared_ptr<const void>& owner, std::span<const Repor
   std::string text;
   for (const Report& report : reports) {
     if (!is_new(owner, report.identity)) continue;
-    core::log_line(report.text);
+    log_line(report.text);
     text += report.text;
   }
-  if (text.empty()) core::fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found what it has already reported");
+  if (text.empty()) fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found what it has already reported");
   text.pop_back();
-  core::fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found:\n", text);
+  fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found:\n", text);
 }
 
 }  // namespace weft::check

@@ -4,14 +4,14 @@
 #include <utility>
 
 #include "abi/checks.h"
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/error.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 
 namespace weft::check {
 namespace {
 
-constexpr size_t kMaxKeptBytes = 1024 * core::kMiB;
+constexpr size_t kMaxKeptBytes = 1024 * kMiB;
 
 }  // namespace
 
@@ -30,12 +30,12 @@ ShadowMemory::ShadowMemory(size_t bytes, uint64_t ticks, uint64_t step) {
     const std::scoped_lock lock(spare().mutex);
     std::swap(block_, spare().block);
   }
-  if (block_.pages.size() < bytes || (core::round_up(block_.clock, step) + ticks) >> abi::kTimeBits != 0) {
-    block_ = {core::Pages(bytes)};
-    core::require(block_.pages.data() != nullptr, CL_OUT_OF_RESOURCES, "there is no room for the ", bytes,
-                  " bytes of shadow memory that WEFT_CHECK=races needs");
+  if (block_.pages.size() < bytes || (round_up(block_.clock, step) + ticks) >> abi::kTimeBits != 0) {
+    block_ = {Pages(bytes)};
+    require(block_.pages.data() != nullptr, CL_OUT_OF_RESOURCES, "there is no room for the ", bytes,
+            " bytes of shadow memory that WEFT_CHECK=races needs");
   }
-  first_time_ = core::round_up(block_.clock, step);
+  first_time_ = round_up(block_.clock, step);
   block_.clock = first_time_ + ticks;
 }
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/core/pages.h"
+#include "runtime/base/pages.h"
 
 namespace weft::check {
 
@@ -22,7 +22,7 @@ class ShadowMemory {
 
  private:
   struct Block {
-    core::Pages pages;
+    Pages pages;
     uint64_t clock = 1;
   };
   struct Spare;

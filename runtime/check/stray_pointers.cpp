@@ -4,17 +4,16 @@
 
 #include <algorithm>
 
-#include "runtime/core/host.h"
 #include "runtime/core/shared_allocation.h"
+#include "target/target.h"
 
 namespace weft::check {
 namespace {
 
 using compiler::Operation;
-using core::host::kPageBytes;
 
-Region region_of(const core::Memory& memory, std::optional<uint32_t> argument) {
-  return {reinterpret_cast<uintptr_t>(memory.data()), memory.size(), memory.has(CL_MEM_READ_ONLY), argument};
+Region region_of(const Storage& memory, std::optional<uint32_t> argument) {
+  return {reinterpret_cast<uintptr_t>(memory.data), memory.size, memory.is_read_only, argument};
 }
 
 bool holds(const Region& region, const compiler::CheckSite& site, uint64_t address) {
@@ -27,12 +26,12 @@ bool holds(const Region& region, const compiler::CheckSite& site, uint64_t addre
 }  // namespace
 
 std::optional<Region> StrayPointers::containing(uint64_t address) const {
-  for (const launch::BoundMemory& bound : arguments_.memory) {
+  for (const BoundMemory& bound : arguments_.memory) {
     const Region region = region_of(*bound.memory, bound.index);
     if (address - region.start < region.bytes) return region;
   }
   if (const auto allocation = core::SharedAllocation::containing(reinterpret_cast<const void*>(address)))
-    return region_of(*allocation, std::nullopt);
+    return region_of(*allocation->storage(), std::nullopt);
   return std::nullopt;
 }
 
@@ -45,9 +44,9 @@ std::optional<Region> StrayPointers::meant_by(uint64_t address, uint64_t root) c
 }
 
 bool StrayPointers::is_mapped(uint64_t address) {
-  const uint64_t page = address / kPageBytes;
+  const uint64_t page = address / target::kPageBytes;
   unsigned char is_resident = 0;
-  if (page != last_mapped_page_ && mincore(reinterpret_cast<void*>(page * kPageBytes), 1, &is_resident) != 0)
+  if (page != last_mapped_page_ && mincore(reinterpret_cast<void*>(page * target::kPageBytes), 1, &is_resident) != 0)
     return false;
   last_mapped_page_ = page;
   return true;

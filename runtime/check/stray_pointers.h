@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "compiler/check/table.h"
-#include "runtime/launch/arguments.h"
+#include "compiler/check_table.h"
+#include "runtime/base/arguments.h"
 
 namespace weft::check {
 
@@ -20,7 +20,7 @@ struct Region {
 
 class StrayPointers {
  public:
-  explicit StrayPointers(const launch::Arguments& arguments) : arguments_(arguments) {}
+  explicit StrayPointers(const Arguments& arguments) : arguments_(arguments) {}
 
   // `root` is the address that the pointer was derived from.
   bool allows(const compiler::CheckSite& site, uint64_t address, uint64_t root);
@@ -30,7 +30,7 @@ class StrayPointers {
   std::optional<Region> containing(uint64_t address) const;
   bool is_mapped(uint64_t address);
 
-  const launch::Arguments& arguments_;
+  const Arguments& arguments_;
   Region last_region_;
   uint64_t last_mapped_page_ = ~uint64_t{0};
 };

@@ -2,10 +2,10 @@
 
 #include <atomic>
 
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/error.h"
-#include "runtime/core/host.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/error.h"
+#include "runtime/base/limits.h"
+#include "target/target.h"
 
 namespace weft::core {
 namespace {
@@ -20,11 +20,11 @@ constexpr size_t kTailBytes = 256;
 // address bits that choose a set in the outer caches, so there the step is larger.
 size_t next_offset(size_t bytes) {
   constexpr size_t kOffsets = 16;
-  constexpr size_t kStep = host::kPageBytes / kOffsets;
+  constexpr size_t kStep = target::kPageBytes / kOffsets;
   static std::atomic<size_t> allocations = 0;
   if (bytes < kStaggeredBytes) return 0;
   const size_t turn = allocations.fetch_add(5, std::memory_order_relaxed) % kOffsets;
-  return turn * (bytes < kHugePageBytes ? kStep : kStep + host::kPageBytes);
+  return turn * (bytes < kHugePageBytes ? kStep : kStep + target::kPageBytes);
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ Allocation::Allocation(size_t bytes) {
   const size_t offset = next_offset(bytes);
   const size_t used = offset + bytes + kTailBytes;
   const bool huge = bytes >= kHugePageBytes;
-  const size_t staggered_alignment = huge ? kHugePageBytes : host::kPageBytes;
+  const size_t staggered_alignment = huge ? kHugePageBytes : target::kPageBytes;
   const size_t alignment = bytes < kStaggeredBytes ? kBufferAlignment : staggered_alignment;
   size_t room = used + alignment;
   if (huge) {
@@ -44,7 +44,7 @@ Allocation::Allocation(size_t bytes) {
   void* start = huge ? pages_.data() : block_.get();
   require(start != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for ", bytes, " bytes");
   std::align(alignment, used, start, room);
-  if (huge) madvise(start, round_up(used, host::kPageBytes), MADV_HUGEPAGE);
+  if (huge) madvise(start, round_up(used, target::kPageBytes), MADV_HUGEPAGE);
   data_ = static_cast<std::byte*>(start) + offset;
 }
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "runtime/core/pages.h"
+#include "runtime/base/pages.h"
 
 namespace weft::core {
 

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <string_view>
 
-#include "abi/elf_notes.h"
-#include "runtime/core/error.h"
-#include "runtime/core/float_mode.h"
-#include "runtime/core/settings.h"
+#include "process/elf_notes.h"
+#include "runtime/base/error.h"
+#include "runtime/base/settings.h"
+#include "target/float_mode.h"
 
 namespace weft::core {
 
@@ -21,7 +21,8 @@ namespace {
 bool is_from_this_build(const void* symbol) {
   Dl_info library{};
   dladdr(symbol, &library);
-  return abi::elf_notes(*static_cast<const Elf64_Ehdr*>(library.dli_fbase)).find(kCompilerBuildId) != std::string::npos;
+  return process::elf_notes(*static_cast<const Elf64_Ehdr*>(library.dli_fbase)).find(kCompilerBuildId) !=
+         std::string::npos;
 }
 
 std::string library_beside_this_one() {
@@ -34,7 +35,7 @@ std::string library_beside_this_one() {
 
 compiler::Compiler& open_compiler(const std::string& path, const compiler::CacheSettings& cache,
                                   const compiler::DebugSettings& debug, int error_code) {
-  const FloatMode mode;
+  const target::FloatMode mode;
   void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* symbol = library == nullptr ? nullptr : dlsym(library, compiler::kOpenCompilerSymbol);
   if (symbol == nullptr) fail(error_code, "cannot load the compiler: ", dlerror());

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/base/report.h"
 #include "runtime/core/default_queues.h"
 #include "runtime/core/destructor_callbacks.h"
 #include "runtime/core/object.h"
@@ -23,7 +24,7 @@ inline bool contains(const DeviceList& devices, const Device& device) {
   return std::ranges::any_of(devices, [&](const std::shared_ptr<Device>& member) { return member.get() == &device; });
 }
 
-class Context : public Object<Context, _cl_context, Kind::context> {
+class Context final : public Object<Context, _cl_context, Kind::context>, public ErrorListener {
  public:
   static constexpr cl_int kInvalid = CL_INVALID_CONTEXT;
   static constexpr std::string_view kNoun = "context";
@@ -42,7 +43,7 @@ class Context : public Object<Context, _cl_context, Kind::context> {
   // The launches that may follow pointers into any of its USM allocations.
   const std::shared_ptr<PendingCommands>& indirect_users() const { return indirect_users_; }
 
-  void notify(const std::string& message) const {
+  void notify(const std::string& message) const override {
     if (listener_) listener_(message);
   }
 

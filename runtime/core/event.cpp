@@ -2,10 +2,8 @@
 
 #include <utility>
 
-#include "runtime/check/commands.h"
-#include "runtime/core/error.h"
-#include "runtime/trace/commands.h"
-#include "runtime/trace/span.h"
+#include "runtime/base/error.h"
+#include "runtime/watch/observer.h"
 
 namespace weft::core {
 
@@ -29,7 +27,7 @@ cl_int Event::status() const {
   if (command_->is_ending() && !scheduler::Stream::inside_command()) command_->stream().wait(*command_);
   const Phase phase = command_->phase();
   if (phase != Phase::ended) return CL_QUEUED - static_cast<cl_int>(phase);
-  check::see_end_of(*command_);
+  watch::host_sees_end(*command_);
   const scheduler::Outcome outcome = command_->outcome();
   return outcome == scheduler::kDependencyFailed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : outcome;
 }
@@ -37,8 +35,7 @@ cl_int Event::status() const {
 void Event::set_user_status(cl_int status) {
   // A thread that sees the status may release the event before this call returns.
   const std::shared_ptr<scheduler::Command> gate = command_;
-  if (trace::is_on()) trace::note_opening(gate);
-  check::open_gate(*gate);
+  for (watch::Observer* observer : watch::observers()) observer->host_opens(gate);
   require(gate->stream().open_gate(*gate, status), CL_INVALID_OPERATION, "the user event's status is already set");
 }
 

@@ -1,17 +1,17 @@
-// What follows from abi/capabilities.h for the queries and checks of the API.
+// What follows from target/capabilities.h for the queries and checks of the API.
 #pragma once
 
 #include <algorithm>
 #include <string_view>
 
-#include "abi/capabilities.h"
+#include "target/capabilities.h"
 
 namespace weft::core {
 
 // Whether the device has an extension or an OpenCL C feature.
 constexpr bool offers(std::string_view name) {
-  const auto named = [&](const abi::Capability& capability) { return capability.name == name; };
-  return std::ranges::any_of(abi::kExtensions, named) || std::ranges::any_of(abi::kLanguageFeatures, named);
+  const auto named = [&](const target::Capability& capability) { return capability.name == name; };
+  return std::ranges::any_of(target::kExtensions, named) || std::ranges::any_of(target::kLanguageFeatures, named);
 }
 
 inline constexpr bool kHasImages = offers("__opencl_c_images");

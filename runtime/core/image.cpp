@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 
 namespace weft::core {
 namespace {

@@ -1,7 +1,6 @@
 #include "runtime/core/image_format.h"
 
 #include <CL/cl_half.h>
-#include <emmintrin.h>
 
 #include <algorithm>
 #include <array>
@@ -11,8 +10,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "runtime/core/error.h"
-#include "runtime/core/float_mode.h"
+#include "runtime/base/error.h"
+#include "target/float_mode.h"
 
 namespace weft::core {
 namespace {
@@ -100,7 +99,7 @@ uint32_t encode_channel(const ChannelType& type, uint32_t bits) {
   const auto value = std::bit_cast<float>(bits);
   const auto normalize = [&](float lowest, uint32_t scale) {
     if (std::isnan(value)) return 0;
-    return _mm_cvtss_si32(_mm_set_ss(std::clamp(value, lowest, 1.0F) * static_cast<float>(scale)));
+    return static_cast<int>(std::lrint(std::clamp(value, lowest, 1.0F) * static_cast<float>(scale)));
   };
   switch (type.encoding) {
     case Encoding::unsigned_normalized:
@@ -152,7 +151,7 @@ size_t pixel_bytes(const cl_image_format& format) {
 std::vector<std::byte> encode_pixel(const cl_image_format& format, const void* color) {
   const auto [order, type] = look_up(format);
   std::vector<std::byte> pixel(order.channels.size() * type.bytes);
-  const FloatMode mode;
+  const target::FloatMode mode;
   std::array<uint32_t, 4> components{};
   std::memcpy(components.data(), color, order.types == Types::depth ? sizeof(float) : sizeof components);
   if (order.types == Types::srgb) std::transform(components.begin(), components.end() - 1, components.begin(), to_srgb);

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/error.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/error.h"
 #include "runtime/core/image.h"
 #include "runtime/core/shared_allocation.h"
 
@@ -16,22 +16,23 @@ using compiler::ArgumentKind;
 namespace {
 
 // The allocation that `address` is in, if any, which the launch then counts as using.
-std::shared_ptr<SharedAllocation> use_allocation(launch::Arguments& bound, const void* address) {
+std::shared_ptr<SharedAllocation> use_allocation(Kernel::Binding& binding, const void* address) {
   std::shared_ptr<SharedAllocation> allocation = SharedAllocation::containing(address);
-  if (allocation && allocation->users()) bound.user_lists.push_back(allocation->users());
+  if (allocation && allocation->users()) binding.user_lists.push_back(allocation->users());
   return allocation;
 }
 
 // Only now is it settled which allocation that is, since one may be freed and another take its address.
-void bind_pointer(launch::Arguments& bound, uint32_t index, const void* pointer) {
-  std::shared_ptr<SharedAllocation> allocation = use_allocation(bound, pointer);
+void bind_pointer(Kernel::Binding& binding, uint32_t index, const void* pointer) {
+  Arguments& bound = binding.arguments;
+  std::shared_ptr<SharedAllocation> allocation = use_allocation(binding, pointer);
   bound.largest_memory_bytes = std::max(bound.largest_memory_bytes, allocation ? allocation->size() : kSaturated);
   if (!allocation) {
     bound.has_system_pointer = true;
     return;
   }
   const bool may_be_copied = pointer == allocation->data() && !allocation->is_fine_grained();
-  bound.memory.push_back({.index = index, .memory = std::move(allocation), .may_be_copied = may_be_copied});
+  bound.memory.push_back({.index = index, .memory = allocation->storage(), .may_be_copied = may_be_copied});
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ Kernel::Kernel(Program& program, std::shared_ptr<const Executables> executables,
       info_(executables_->front().executable->kernels()[indices_.front()]),
       slots_(info_.arguments.size()),
       values_(info_.argument_bytes) {
-  for (const auto& [device, executable] : *executables_) executable->construct_variables(device);
+  for (const auto& [device, executable] : *executables_)
+    executable->construct_variables({device, &device->processor()});
 }
 
 std::shared_ptr<Kernel> Kernel::clone() const {
@@ -116,9 +118,10 @@ uint64_t Kernel::local_bytes(const Device& device) const {
   return total;
 }
 
-launch::Arguments Kernel::bind() const {
+Kernel::Binding Kernel::bind() const {
   const std::scoped_lock lock(mutex_);
-  launch::Arguments bound(values_);
+  Binding binding{Arguments(values_)};
+  Arguments& bound = binding.arguments;
   for (uint32_t index = 0; index < slots_.size(); ++index) {
     const Slot& slot = slots_[index];
     const compiler::ArgumentInfo& argument = info_.arguments[index];
@@ -126,9 +129,9 @@ launch::Arguments Kernel::bind() const {
     if (argument.kind == ArgumentKind::local_pointer) {
       bound.add_local(argument.offset, slot.local_bytes);
     } else if (argument.kind == ArgumentKind::sampler) {
-      bound.known.push_back({.index = index, .bits = bound.load(argument.offset)});
+      bound.samplers.push_back({.index = index, .value = bound.load(argument.offset)});
     } else if (slot.has_pointer) {
-      bind_pointer(bound, index, reinterpret_cast<const void*>(bound.load(argument.offset)));
+      bind_pointer(binding, index, reinterpret_cast<const void*>(bound.load(argument.offset)));
     } else if (slot.has_memory) {
       std::shared_ptr<const Memory> memory = slot.memory.lock();
       require(memory != nullptr, CL_INVALID_KERNEL_ARGS, "the memory object for argument ", index, " (", argument.name,
@@ -136,20 +139,21 @@ launch::Arguments Kernel::bind() const {
       const void* address = memory->data();
       if (argument.kind == ArgumentKind::image) {
         const abi::Image& image = static_cast<const Image&>(*memory).descriptor();
-        bound.known.push_back({.index = index, .bits = image.format});
+        bound.image_formats.push_back({.index = index, .value = image.format});
         address = &image;
       }
       bound.store(argument.offset, reinterpret_cast<uintptr_t>(address));
       bound.largest_memory_bytes = std::max(bound.largest_memory_bytes, memory->size());
       bound.memory.reserve(slots_.size());
-      const auto shared = memory->has(CL_MEM_USE_HOST_PTR) ? use_allocation(bound, memory->data()) : nullptr;
+      const auto shared = memory->has(CL_MEM_USE_HOST_PTR) ? use_allocation(binding, memory->data()) : nullptr;
       const bool may_be_copied = !shared || !shared->is_fine_grained();
-      bound.memory.push_back({.index = index, .memory = std::move(memory), .may_be_copied = may_be_copied});
+      bound.memory.push_back(
+          {.index = index, .memory = Memory::storage_of(std::move(memory)), .may_be_copied = may_be_copied});
     }
   }
-  for (const void* pointer : indirect_pointers_) use_allocation(bound, pointer);
-  if (indirect_access_.any()) bound.user_lists.push_back(context().indirect_users());
-  return bound;
+  for (const void* pointer : indirect_pointers_) use_allocation(binding, pointer);
+  if (indirect_access_.any()) binding.user_lists.push_back(context().indirect_users());
+  return binding;
 }
 
 }  // namespace weft::core

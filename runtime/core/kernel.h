@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "compiler/kernel_info.h"
+#include "runtime/base/arguments.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/object.h"
 #include "runtime/core/program.h"
-#include "runtime/launch/arguments.h"
 #include "runtime/launch/code_store.h"
 
 namespace weft::core {
@@ -48,8 +48,13 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   // The kernel's own local arrays, and its local arguments as they are now.
   uint64_t local_bytes(const Device& device) const;
 
+  struct Binding {
+    Arguments arguments;
+    std::vector<std::shared_ptr<PendingCommands>> user_lists{};  // Of the USM that the launch may use.
+  };
+
   // The arguments as they are now. Throws CL_INVALID_KERNEL_ARGS.
-  launch::Arguments bind() const;
+  Binding bind() const;
 
  private:
   struct Slot {

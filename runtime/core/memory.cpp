@@ -5,15 +5,18 @@
 namespace weft::core {
 
 Memory::Memory(Context& context, MemoryRequest request)
-    : ContextObject(context.shared_from_this()), request_(std::move(request)) {
+    : ContextObject(context.shared_from_this()),
+      request_(std::move(request)),
+      storage_{.size = size(), .is_read_only = has(CL_MEM_READ_ONLY)} {
   if (request_.parent != nullptr) {
     parent_ = request_.parent->shared_from_this();
-    data_ = parent_->data() + request_.offset;
+    storage_.data = parent_->data() + request_.offset;
+    storage_.whole = parent_->root().storage();
   } else if (has(CL_MEM_USE_HOST_PTR)) {
-    data_ = static_cast<std::byte*>(request_.host_pointer);
+    storage_.data = static_cast<std::byte*>(request_.host_pointer);
   } else {
     allocation_ = Allocation(size());
-    data_ = allocation_.data();
+    storage_.data = allocation_.data();
   }
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/storage.h"
 #include "runtime/core/allocation.h"
 #include "runtime/core/context.h"
 #include "runtime/core/destructor_callbacks.h"
@@ -44,7 +45,13 @@ class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
   const std::vector<cl_mem_properties>& properties() const { return request_.properties; }
   Memory* parent() const { return parent_.get(); }
   size_t offset() const { return request_.offset; }
-  std::byte* data() const { return data_; }
+  std::byte* data() const { return storage_.data; }
+  // Keeps this object alive.
+  std::shared_ptr<const Storage> storage() const { return {shared_from_this(), &storage_}; }
+  static std::shared_ptr<const Storage> storage_of(std::shared_ptr<const Memory> memory) {
+    const Storage* storage = &memory->storage_;
+    return {std::move(memory), storage};
+  }
   DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
 
   // The object that owns the bytes.
@@ -59,7 +66,7 @@ class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
   const MemoryRequest request_;
   std::shared_ptr<Memory> parent_;
   Allocation allocation_;
-  std::byte* data_ = nullptr;
+  Storage storage_;
   mutable std::mutex mutex_;
   std::multiset<const void*> mappings_;
   DestructorCallbacks destructor_callbacks_;

@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/core/error.h"
-#include "runtime/core/host.h"
-#include "runtime/core/settings.h"
-#include "runtime/trace/trace_file.h"
+#include "runtime/base/error.h"
+#include "runtime/base/host.h"
+#include "runtime/base/settings.h"
 #include "scheduler/allowance.h"
 
 namespace weft::core {
 
 Device::Device(Device& parent, scheduler::Units units, std::vector<cl_device_partition_property> partition_type)
-    : isa_(parent.isa_),
+    : target_(parent.target_),
       parent_(parent.shared_from_this()),
       units_(std::move(units)),
       partition_type_(std::move(partition_type)) {}
@@ -28,7 +27,7 @@ const Device::Share& Device::share() const {
     using Waiters = scheduler::Runners::Waiters;
     const auto take = [this](const scheduler::CpuList& cpus, uint64_t threads, Waiters waiters, uint64_t bytes) {
       // A second runner keeps one long command from holding up every other queue on a single CPU.
-      share_ = {.team = std::make_unique<scheduler::Team>(cpus, static_cast<unsigned>(threads)),
+      share_ = {.processor = std::make_unique<launch::Processor>(target_, cpus, static_cast<unsigned>(threads)),
                 .runners = scheduler::Runners::make(cpus, std::max<uint64_t>(threads, 2), waiters),
                 .memory_bytes = bytes};
     };
@@ -43,15 +42,8 @@ const Device::Share& Device::share() const {
 }
 
 Platform::Platform() {
-  trace::start();
-  if (const std::optional<abi::Isa> isa = host::best_isa()) {
-    device_ = std::make_shared<Device>(std::min(*isa, settings().max_isa));
-  }
-}
-
-Platform& Platform::instance() {
-  static auto* const kPlatform = new Platform;
-  return *kPlatform;
+  if (const target::Target* best = target::best_for_host(settings().last_target))
+    device_ = std::make_shared<Device>(*best);
 }
 
 Device& Platform::device_of_type(cl_device_type type) const {

@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "abi/isa.h"
 #include "runtime/core/object.h"
+#include "runtime/launch/processor.h"
 #include "scheduler/placement.h"
 #include "scheduler/runners.h"
-#include "scheduler/team.h"
+#include "target/target.h"
 
 namespace weft::core {
 
@@ -23,7 +23,7 @@ class Device : public Object<Device, _cl_device_id, Kind::device> {
   static constexpr cl_int kInvalid = CL_INVALID_DEVICE;
   static constexpr std::string_view kNoun = "device";
 
-  explicit Device(abi::Isa isa) : isa_(isa) {}
+  explicit Device(const target::Target& target) : target_(target) {}
   // A sub-device, which runs its commands on these of its parent's units and nowhere else.
   Device(Device& parent, scheduler::Units units, std::vector<cl_device_partition_property> partition_type);
 
@@ -33,27 +33,28 @@ class Device : public Object<Device, _cl_device_id, Kind::device> {
   // May have to read the machine's topology.
   scheduler::Units units() const;
 
-  abi::Isa isa() const { return isa_; }
+  const target::Target& target() const { return target_; }
   static cl_device_type type();
   // The floats in one vector.
-  size_t preferred_group_multiple() const { return abi::vector_bytes(isa_) / sizeof(float); }
+  size_t preferred_group_multiple() const { return target_.register_lanes(); }
 
   // The first of these calls finds out how much of the machine the process may use.
-  scheduler::Team& team() const { return *share().team; }
+  launch::Processor& processor() const { return *share().processor; }
+  scheduler::Team& team() const { return processor().team; }
   const std::shared_ptr<scheduler::Runners>& runners() const { return share().runners; }
   uint64_t memory_bytes() const { return share().memory_bytes; }
   uint64_t max_allocation_bytes() const { return memory_bytes() / 2; }
 
  private:
   struct Share {
-    std::unique_ptr<scheduler::Team> team;
+    std::unique_ptr<launch::Processor> processor;
     std::shared_ptr<scheduler::Runners> runners;
     uint64_t memory_bytes = 0;
   };
 
   const Share& share() const;
 
-  const abi::Isa isa_;
+  const target::Target& target_;
   const std::shared_ptr<Device> parent_;
   const scheduler::Units units_;  // Of a sub-device.
   const std::vector<cl_device_partition_property> partition_type_;
@@ -61,13 +62,12 @@ class Device : public Object<Device, _cl_device_id, Kind::device> {
   mutable Share share_;
 };
 
-// Never destroyed, since commands may still run while the process exits.
 class Platform : public Object<Platform, _cl_platform_id, Kind::platform> {
  public:
   static constexpr cl_int kInvalid = CL_INVALID_PLATFORM;
   static constexpr std::string_view kNoun = "platform";
 
-  static Platform& instance();
+  Platform();
 
   // Null if the CPU is too old.
   Device* device() const { return device_.get(); }
@@ -75,8 +75,6 @@ class Platform : public Object<Platform, _cl_platform_id, Kind::platform> {
   Device& device_of_type(cl_device_type type) const;
 
  private:
-  Platform();
-
   std::shared_ptr<Device> device_;
 };
 

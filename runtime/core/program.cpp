@@ -4,12 +4,10 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/base/error.h"
+#include "runtime/base/settings.h"
 #include "runtime/core/compiler_library.h"
-#include "runtime/core/error.h"
-#include "runtime/core/settings.h"
-#include "runtime/trace/span.h"
-#include "runtime/trace/summary.h"
-#include "scheduler/clock.h"
+#include "runtime/watch/span.h"
 
 namespace weft::core {
 
@@ -163,9 +161,8 @@ void Program::take_step(const Step& step, std::span<const Target> targets, const
   }
   compiler::BuildResult result;  // The first failure, if there is one.
   try {
-    const trace::Span span("build", "build");
+    const watch::Span span(watch::Activity::build, "build");
     span.note("options", options);
-    const uint64_t start = scheduler::now_nanoseconds();
     compiler::Compiler& compiler = load_compiler(step.unavailable);
     for (size_t index = 0; index < targets.size(); ++index) {
       if (index != 0 && targets[index].inputs == targets[index - 1].inputs) {
@@ -178,7 +175,6 @@ void Program::take_step(const Step& step, std::span<const Target> targets, const
       record(latest, results[index]);
       if (index == 0 || result.program) result = std::move(latest);
     }
-    if (settings().log_summary) trace::count_build(scheduler::now_nanoseconds() - start);
   } catch (const std::exception& error) {
     for (Build& build : results) {
       if (build.status == CL_BUILD_ERROR) build.log += error.what();

@@ -2,10 +2,8 @@
 
 #include <utility>
 
-#include "runtime/check/commands.h"
-#include "runtime/core/report.h"
-#include "runtime/trace/commands.h"
-#include "runtime/trace/span.h"
+#include "runtime/base/report.h"
+#include "runtime/watch/observer.h"
 
 namespace weft::core {
 
@@ -27,7 +25,7 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties prope
       property_list_(std::move(property_list)) {}
 
 cl_command_queue_properties Queue::change_properties(cl_command_queue_properties changed, bool enable) {
-  if ((changed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) check::finish(*stream_);
+  if ((changed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) watch::finish(*stream_);
   return enable ? properties_.fetch_or(changed) : properties_.fetch_and(~changed);
 }
 
@@ -48,17 +46,19 @@ std::shared_ptr<scheduler::Command> Queue::enqueue(cl_command_type type, std::un
                                             .timed = (properties & CL_QUEUE_PROFILING_ENABLE) != 0,
                                             .attended = blocking || runs_here,
                                             .reserved = runs_here};
-  const auto submit = [&](std::unique_ptr<scheduler::Work> work) {
-    return trace::is_on() ? trace::submit(*stream_, type, std::move(work), waits, options)
-                          : stream_->submit(std::move(work), waits, options);
-  };
-  std::shared_ptr<scheduler::Command> command =
-      check::watches_commands() ? check::watch(*this, type, std::move(action), waits, options, submit)
-                                : submit(std::move(action));
+  std::shared_ptr<scheduler::Command> command;
+  if (watch::is_on()) {
+    watch::Footprint footprint;
+    if (action) action->describe(footprint);
+    command =
+        watch::submit({*stream_, type, waits, options, footprint, context().shared_from_this()}, std::move(action));
+  } else {
+    command = stream_->submit(std::move(action), waits, options);
+  }
   if (runs_here) {
     const scheduler::Team::Alone alone;
     command->stream().run_reserved(*command);
-    check::see_end_of(*command);
+    watch::host_sees_end(*command);
   }
   return command;
 }

@@ -12,19 +12,16 @@
 #include "runtime/core/context.h"
 #include "runtime/core/holdings.h"
 #include "runtime/core/object.h"
+#include "runtime/watch/footprint.h"
 #include "scheduler/stream.h"
-
-namespace weft::check {
-struct Footprint;
-}  // namespace weft::check
 
 namespace weft::core {
 
 // The payload of a command. It fails by throwing, which the context hears of.
 class Action : public scheduler::Work {
  public:
-  // What it does to memory objects, for WEFT_CHECK=races.
-  virtual void describe(check::Footprint& /*footprint*/) const {}
+  // What it does to memory objects, for observers.
+  virtual void describe(watch::Footprint& /*footprint*/) const {}
 
  private:
   friend class Queue;

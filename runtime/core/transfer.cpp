@@ -4,9 +4,9 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/check/footprint.h"
-#include "runtime/core/arithmetic.h"
-#include "runtime/trace/span.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/watch/footprint.h"
+#include "runtime/watch/span.h"
 
 namespace weft::core {
 namespace {
@@ -25,12 +25,16 @@ std::byte* address(const Box& box, const Position& at) {
   return box.data + at.slice * box.slice_pitch + at.row * box.row_pitch + at.byte;
 }
 
+void add_box(watch::Footprint& footprint, watch::Use use, const Box& box, const BoxSize& size) {
+  if (box.owner != nullptr) footprint.add(use, box.owner->storage(), box.data, size, box.row_pitch, box.slice_pitch);
+}
+
 // Calls `visit(position, bytes)` for stretches of rows that cover the box, in parallel if it is large.
 template <class Visit>
 void for_each_stretch(scheduler::Team& team, const BoxSize& size, const Visit& visit) {
   const size_t total = size.row_bytes * size.rows * size.slices;
   const auto do_blocks = [&](uint64_t first_block, uint64_t end_block) {
-    const trace::Span span("worker", "transfer");
+    const watch::Span span(watch::Activity::worker, "transfer");
     const size_t end = std::min(end_block * kBlockBytes, total);
     for (size_t done = first_block * kBlockBytes; done < end;) {
       const size_t row = done / size.row_bytes;
@@ -53,12 +57,6 @@ bool is_packed(const Box& box, const BoxSize& size) {
 }
 
 }  // namespace
-
-size_t span_bytes(const BoxSize& size, size_t row_pitch, size_t slice_pitch) {
-  const size_t last_row =
-      saturating_add(saturating_multiply(size.slices - 1, slice_pitch), saturating_multiply(size.rows - 1, row_pitch));
-  return saturating_add(last_row, size.row_bytes);
-}
 
 bool overlap(const Box& first, const Box& second, const BoxSize& size) {
   if (first.data + span_bytes(size, first.row_pitch, first.slice_pitch) <= second.data ||
@@ -96,9 +94,9 @@ Copy::Copy(scheduler::Team& team, const Box& from, const Box& to, const BoxSize&
   if (is_packed(from_, size) && is_packed(to_, size)) size_ = {.row_bytes = size.row_bytes * size.rows * size.slices};
 }
 
-void Copy::describe(check::Footprint& footprint) const {
-  footprint.add(check::Use::read, from_, size_);
-  footprint.add(check::Use::write, to_, size_);
+void Copy::describe(watch::Footprint& footprint) const {
+  add_box(footprint, watch::Use::read, from_, size_);
+  add_box(footprint, watch::Use::write, to_, size_);
 }
 
 void Copy::perform() {
@@ -113,7 +111,7 @@ Fill::Fill(scheduler::Team& team, const Box& to, const BoxSize& size, std::span<
   for (size_t index = 0; index < patterns_.size(); ++index) patterns_[index] = pattern[index & (pattern.size() - 1)];
 }
 
-void Fill::describe(check::Footprint& footprint) const { footprint.add(check::Use::write, to_, size_); }
+void Fill::describe(watch::Footprint& footprint) const { add_box(footprint, watch::Use::write, to_, size_); }
 
 void Fill::perform() {
   const bool one_value = std::ranges::all_of(patterns_, [this](std::byte value) { return value == patterns_[0]; });

@@ -5,18 +5,12 @@
 #include <cstddef>
 #include <span>
 
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/queue.h"
 #include "scheduler/team.h"
 
 namespace weft::core {
-
-struct BoxSize {
-  size_t row_bytes = 0;
-  size_t rows = 1;
-  size_t slices = 1;
-};
 
 // Where a box lies. Rows and slices do not overlap, and ascend.
 struct Box {
@@ -25,9 +19,6 @@ struct Box {
   size_t slice_pitch = 0;
   const Memory* owner = nullptr;  // Null in the host's memory.
 };
-
-// The distance from a box's first byte to past its last. Saturates.
-size_t span_bytes(const BoxSize& size, size_t row_pitch, size_t slice_pitch);
 
 // Whether two boxes of one size have a byte in common.
 bool overlap(const Box& first, const Box& second, const BoxSize& size);
@@ -39,7 +30,7 @@ class Copy final : public Action {
  public:
   Copy(scheduler::Team& team, const Box& from, const Box& to, const BoxSize& size);
 
-  void describe(check::Footprint& footprint) const override;
+  void describe(watch::Footprint& footprint) const override;
 
  private:
   void perform() override;
@@ -55,7 +46,7 @@ class Fill final : public Action {
   // The pattern's size is a power of two that divides the rows.
   Fill(scheduler::Team& team, const Box& to, const BoxSize& size, std::span<const std::byte> pattern);
 
-  void describe(check::Footprint& footprint) const override;
+  void describe(watch::Footprint& footprint) const override;
 
  private:
   void perform() override;
@@ -64,6 +55,22 @@ class Fill final : public Action {
   const Box to_;
   const BoxSize size_;
   std::array<std::byte, kMaxFillPatternBytes> patterns_{};
+};
+
+// A map has nothing to do, but observers are to see what it gives the host.
+class Mapping final : public Action {
+ public:
+  Mapping(const Memory& memory, void* pointer, watch::Use use) : memory_(memory), pointer_(pointer), use_(use) {}
+
+  // Its first byte stands for the region, which keeps maps of a buffer and of an image alike.
+  void describe(watch::Footprint& footprint) const override {
+    footprint.add(use_, memory_.storage(), static_cast<std::byte*>(pointer_), {.row_bytes = 1});
+  }
+
+ private:
+  const Memory& memory_;
+  void* const pointer_;
+  const watch::Use use_;
 };
 
 }  // namespace weft::core

@@ -6,10 +6,10 @@
 #include <span>
 #include <utility>
 
-#include "abi/capabilities.h"
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/limits.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/limits.h"
 #include "runtime/launch/ranges.h"
+#include "target/capabilities.h"
 
 namespace weft::launch {
 namespace {
@@ -29,7 +29,7 @@ Range read_range(const compiler::KernelInfo& kernel, const abi::NdRange& given) 
 template <class... Parts>
 abi::EnqueueResult ChildCalls::refuse(abi::EnqueueResult result, const Parts&... parts) {
   if (!heritage_.has_refused.exchange(true)) {
-    heritage_.first_refusal = std::make_unique<core::Error>(result, core::join(parts...));
+    heritage_.first_refusal = std::make_unique<Error>(result, join(parts...));
   }
   return result;
 }
@@ -43,7 +43,7 @@ abi::EnqueueResult ChildCalls::enqueue(const abi::EnqueueRequest* request) noexc
 }
 
 abi::EnqueueResult ChildCalls::try_to_enqueue(const abi::EnqueueRequest& request) {
-  if (std::ranges::find(heritage_.queues, request.queue) == heritage_.queues.end()) {
+  if (std::ranges::find(heritage_.queues.all, request.queue) == heritage_.queues.all.end()) {
     return refuse(abi::kInvalidQueue, "the queue is not valid; was one made with CL_QUEUE_ON_DEVICE_DEFAULT?");
   }
   if ((request.waits == nullptr) != (request.wait_count == 0)) {
@@ -63,20 +63,20 @@ abi::EnqueueResult ChildCalls::try_to_enqueue(const abi::EnqueueRequest& request
       enqueued_.push(std::move(child));
       return result;
     case abi::kQueueFull:
-      return refuse(result, "the commands that have yet to run take more than ", core::kDeviceQueueBytes, " bytes");
+      return refuse(result, "the commands that have yet to run take more than ", kDeviceQueueBytes, " bytes");
     case abi::kEventAllocationFailure:
-      return refuse(result, "there is no room for another event; the limit is ", core::kMaxDeviceEvents);
+      return refuse(result, "there is no room for another event; the limit is ", kMaxDeviceEvents);
     default:
       return refuse(result, "an event in event_wait_list is not valid");
   }
 }
 
 abi::EnqueueResult ChildCalls::read_block(const abi::EnqueueRequest& request, Child& child) {
-  CodeStore& block = heritage_.executable->code_store(request.block);
+  CodeStore& block = heritage_.executable.code_store(request.block);
   const compiler::KernelInfo& kernel = block.info();
   try {
     child.range = read_range(kernel, *request.range);
-  } catch (const core::Error& error) {
+  } catch (const Error& error) {
     return refuse(abi::kInvalidRange, error.what());
   }
 
@@ -85,27 +85,27 @@ abi::EnqueueResult ChildCalls::read_block(const abi::EnqueueRequest& request, Ch
   for (size_t index = 1; index < kernel.arguments.size(); ++index) {
     const uint64_t bytes = request.local_sizes == nullptr ? 0 : request.local_sizes[index - 1];
     if (bytes == 0) return refuse(abi::kInvalidArgumentSize, "the size of local memory is 0");
-    if (core::saturating_add(bytes, kernel.local_bytes + child.local_bytes) > core::kLocalMemoryBytes) {
-      return refuse(abi::kOutOfResources, "the block needs more than the device's ", core::kLocalMemoryBytes,
+    if (saturating_add(bytes, kernel.local_bytes + child.local_bytes) > kLocalMemoryBytes) {
+      return refuse(abi::kOutOfResources, "the block needs more than the device's ", kLocalMemoryBytes,
                     " bytes of local memory");
     }
     const uint64_t offset = child.local_span;
     std::memcpy(&child.values[kernel.arguments[index].offset], &offset, sizeof offset);
     child.local_bytes += bytes;
-    child.local_span += core::round_up(bytes, abi::kMaxAlignment);
+    child.local_span += round_up(bytes, abi::kMaxAlignment);
   }
   if (volume(child.range.global_size) != 0) child.block = &block;
   return abi::kEnqueued;
 }
 
 unsigned ChildCalls::query(abi::BlockQuery query, uint64_t block, const abi::NdRange* range) noexcept {
-  const compiler::KernelInfo& kernel = heritage_.executable->code_store(block).info();
-  const uint32_t sub_group_size = kernel.sub_group_size != 0 ? kernel.sub_group_size : abi::kDefaultSubGroupSize;
+  const compiler::KernelInfo& kernel = heritage_.executable.code_store(block).info();
+  const uint32_t sub_group_size = kernel.sub_group_size != 0 ? kernel.sub_group_size : target::kDefaultSubGroupSize;
   switch (query) {
     case abi::BlockQuery::group_size:
       return max_group_size(kernel);
     case abi::BlockQuery::group_size_multiple:
-      return kernel.sub_group_size != 0 ? kernel.sub_group_size : heritage_.device.preferred_group_multiple();
+      return kernel.sub_group_size != 0 ? kernel.sub_group_size : heritage_.processor.target.register_lanes();
     case abi::BlockQuery::sub_group_size:
       return sub_group_size;
     case abi::BlockQuery::sub_group_count:
@@ -114,8 +114,8 @@ unsigned ChildCalls::query(abi::BlockQuery query, uint64_t block, const abi::NdR
   try {
     Range asked = read_range(kernel, *range);
     if (volume(asked.global_size) == 0) return 0;
-    if (asked.local_size[0] == 0) asked.local_size = choose_local_size(kernel, asked, heritage_.device.team().size());
-    return core::divide_up(volume(asked.local_size), sub_group_size);
+    if (asked.local_size[0] == 0) asked.local_size = choose_local_size(kernel, asked, heritage_.processor.team.size());
+    return divide_up(volume(asked.local_size), sub_group_size);
   } catch (const std::exception&) {
     return 0;
   }

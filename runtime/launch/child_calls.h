@@ -8,34 +8,38 @@
 #include <vector>
 
 #include "abi/device_calls.h"
-#include "runtime/core/error.h"
-#include "runtime/core/platform.h"
+#include "runtime/base/error.h"
 #include "runtime/launch/child.h"
 #include "runtime/launch/child_graph.h"
 #include "runtime/launch/code_store.h"
 
 namespace weft::launch {
 
+// The handles of the device queues that a launch's kernels can name.
+struct DeviceQueues {
+  uint64_t preferred = 0;
+  std::vector<uint64_t> all;
+};
+
 // What a launch by the host shares with all that descend from it.
 struct Heritage {
-  const core::Device& device;
-  std::shared_ptr<Executable> executable;
-  uint64_t default_queue = 0;
-  std::vector<uint64_t> queues{};  // Those that its kernels can name.
+  Processor& processor;
+  Executable& executable;
+  DeviceQueues queues;
   // Children reach the same memory, through the pointers that they capture.
   size_t largest_memory_bytes = 0;
 
   ChildGraph graph{};
   // Why the first enqueue that failed did, since most kernels ignore the result.
   std::atomic<bool> has_refused = false;
-  std::unique_ptr<core::Error> first_refusal{};
+  std::unique_ptr<Error> first_refusal{};
 };
 
 class ChildCalls final : public abi::DeviceCalls {
  public:
   ChildCalls(Heritage& heritage, ChildStack& enqueued) : heritage_(heritage), enqueued_(enqueued) {}
 
-  uint64_t default_queue() noexcept override { return heritage_.default_queue; }
+  uint64_t default_queue() noexcept override { return heritage_.queues.preferred; }
   abi::EnqueueResult enqueue(const abi::EnqueueRequest* request) noexcept override;
   unsigned query(abi::BlockQuery query, uint64_t block, const abi::NdRange* range) noexcept override;
 

@@ -3,7 +3,7 @@
 #include <new>
 #include <utility>
 
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 #include "scheduler/clock.h"
 
 namespace weft::launch {
@@ -28,7 +28,7 @@ abi::EnqueueResult ChildGraph::admit(Child& child, std::span<const uint64_t> wai
   child.waits.reserve(waits.size());
   const size_t bytes = child.footprint();
   abi::EnqueueResult result = abi::kQueueFull;
-  if (bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= core::kDeviceQueueBytes) {
+  if (bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= kDeviceQueueBytes) {
     result = waits.empty() && event == nullptr ? abi::kEnqueued : attach_events(child, waits, event);
   }
   if (result != abi::kEnqueued) bytes_.fetch_sub(bytes, std::memory_order_relaxed);
@@ -132,7 +132,7 @@ DeviceEvent* ChildGraph::find(uint64_t handle) {
 // With one reference. Null if there is no room.
 DeviceEvent* ChildGraph::make_event() {
   if (first_free_ == nullptr) {
-    if (events_.size() == core::kMaxDeviceEvents) return nullptr;
+    if (events_.size() == kMaxDeviceEvents) return nullptr;
     try {
       first_free_ = &events_.emplace_back();
     } catch (const std::bad_alloc&) {

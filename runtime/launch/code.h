@@ -14,17 +14,20 @@ namespace weft::launch {
 
 struct Code {
   compiler::Variant variant;
+  compiler::Goal goal = compiler::Goal::fast_code;
   std::shared_ptr<const compiler::KernelCode> kernel;
   uint64_t compile_nanoseconds = 0;
-  scheduler::Pace pace;                       // In work-items.
-  std::atomic<uint64_t> run_nanoseconds = 0;  // Counted only for a stopgap, over all threads.
-  std::atomic<bool> is_announced = false;     // The log has said that launches get it.
+  scheduler::Rate rate;                       // In work-items.
+  std::atomic<uint64_t> run_nanoseconds = 0;  // Counted only for baseline code, over all threads.
+  std::atomic<bool> is_announced = false;     // Observers have heard that launches get it.
 
-  // Scalar code, perhaps only because that was quick to compile.
-  bool is_stopgap() const { return variant.quick && kernel->layout.width == 1; }
+  // Baseline code is scalar, perhaps only because that was quick to compile.
+  bool is_baseline() const {
+    return goal == compiler::Goal::quick_compile && variant.choices.width == 0 && kernel->layout.width == 1;
+  }
   // It has cost about as much time as proper code would take to compile.
   bool is_outgrown() const {
-    return is_stopgap() && run_nanoseconds.load(std::memory_order_relaxed) > 4 * compile_nanoseconds;
+    return is_baseline() && run_nanoseconds.load(std::memory_order_relaxed) > 4 * compile_nanoseconds;
   }
 };
 
@@ -34,13 +37,14 @@ struct KernelSource {
 
   const compiler::KernelInfo& info() const { return program->kernels()[index]; }
   // Throws CL_OUT_OF_RESOURCES with the compiler's message.
-  std::shared_ptr<Code> compile(const compiler::Variant& variant) const;
+  std::shared_ptr<Code> compile(const compiler::Variant& variant,
+                                compiler::Goal goal = compiler::Goal::fast_code) const;
 };
 
 // Its instruction set, its width, and the facts that it relies on.
 std::string describe_variant(const compiler::KernelInfo& kernel, const Code& code);
 
-// With WEFT_LOG=vectorizer, says what has happened to a variant.
-void log_variant(const compiler::KernelInfo& kernel, const Code& code, std::string_view event);
+// Tells observers what has happened to a variant.
+void announce(const compiler::KernelInfo& kernel, const Code& code, std::string_view event);
 
 }  // namespace weft::launch

@@ -7,8 +7,7 @@
 namespace weft::launch {
 
 std::shared_ptr<Tuner> CodeStore::tuner_for(compiler::Variant general) {
-  general.quick = false;
-  general.row_multiple = 1;
+  general.facts.size_multiple = {1, 1, 1};
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Tuner>& tuner = tuners_[std::move(general)];
   if (!tuner) tuner = std::make_shared<Tuner>(source_);
@@ -20,9 +19,9 @@ Executable::Executable(std::shared_ptr<const compiler::Program> program) : progr
     stores_.emplace_back(KernelSource{program_, index});
 }
 
-void Executable::construct_variables(std::shared_ptr<const core::Device> device) {
+void Executable::construct_variables(std::shared_ptr<Processor> processor) {
   const std::scoped_lock lock(scope_mutex_);
-  if (!scope_) scope_ = std::make_shared<ProgramScope>(*this, std::move(device));
+  if (!scope_) scope_ = std::make_shared<ProgramScope>(*this, std::move(processor));
 }
 
 }  // namespace weft::launch

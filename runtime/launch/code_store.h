@@ -10,11 +10,8 @@
 #include "compiler/compiler.h"
 #include "compiler/hidden_kernels.h"
 #include "runtime/launch/code.h"
+#include "runtime/launch/processor.h"
 #include "runtime/launch/tuner.h"
-
-namespace weft::core {
-class Device;
-}  // namespace weft::core
 
 namespace weft::launch {
 
@@ -44,7 +41,7 @@ class Executable {
   std::span<const compiler::KernelInfo> kernels() const { return compiler::visible_kernels(*program_); }
   CodeStore& code_store(size_t index) { return stores_[index]; }
   // Runs the constructors of the program's variables, the first time. Their destructors run when this object ends.
-  void construct_variables(std::shared_ptr<const core::Device> device);
+  void construct_variables(std::shared_ptr<Processor> processor);
 
  private:
   const std::shared_ptr<const compiler::Program> program_;

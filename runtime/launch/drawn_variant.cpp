@@ -16,21 +16,20 @@ Variant draw_variant(const Variant& facts, const compiler::Program& program, siz
   const auto one_of = [&](std::initializer_list<uint32_t> values) { return values.begin()[engine() % values.size()]; };
 
   Variant variant = facts;
-  // A width that is set already is the user's, or one that the kernel needs.
+  compiler::Choices& choices = variant.choices;
   const uint32_t width = one_of({0, 0, 1, 1, 1, 2, 4, 4, 8, 8, 16, 32});
-  if (variant.width == 0) variant.width = width;
-  variant.rows = one_of({1, 2, 3, 4});
-  variant.streams_output = one_in(2);
-  if (one_in(6)) {
-    variant.lane_axis = compiler::LaneAxis::linear;
-    variant.row_multiple = 1;
-  }
+  if (choices.width == 0) choices.width = width;  // Otherwise it is the user's.
+  choices.rows = one_of({1, 2, 3, 4});
+  choices.streams_output = one_in(2);
+  if (one_in(6)) choices.lane_axis = compiler::LaneAxis::linear;
 
-  if (one_in(4)) variant.row_multiple = 1;
-  if (one_in(4)) variant.local_size = {};
-  if (one_in(8)) variant.compact = false;
-  if (one_in(4) && !variant.checks.any()) variant.disjoint_buffers = false;
-  std::erase_if(variant.known_arguments, [&](const compiler::KnownArgument&) { return one_in(4); });
+  compiler::Facts& kept = variant.facts;
+  if (one_in(4)) kept.size_multiple = {1, 1, 1};
+  if (one_in(4)) kept.local_size = {};
+  if (one_in(8)) kept.fits_32_bits = false;
+  if (one_in(4)) kept.disjoint_buffers = false;
+  for (compiler::ArgumentFacts* known : {&kept.values, &kept.image_formats, &kept.buffer_sizes})
+    std::erase_if(*known, [&](const compiler::ArgumentFact&) { return one_in(4); });
   return variant;
 }
 

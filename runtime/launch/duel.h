@@ -21,9 +21,9 @@ class Duel {
 
   // Gives the winner once it is clear.
   std::optional<Side> record(Side side, uint64_t nanoseconds, uint64_t items) {
-    paces_[side].push_back(static_cast<double>(nanoseconds) / static_cast<double>(items));
+    rates_[side].push_back(static_cast<double>(nanoseconds) / static_cast<double>(items));
     nanoseconds_ += nanoseconds;
-    const size_t rounds = std::min(paces_[kChampion].size(), paces_[kChallenger].size()) / 2;
+    const size_t rounds = std::min(rates_[kChampion].size(), rates_[kChallenger].size()) / 2;
     if (rounds == 0) return std::nullopt;
 
     std::vector<double> ratios(rounds);
@@ -45,12 +45,12 @@ class Duel {
   static constexpr uint64_t kLeastNanoseconds = 30'000'000;
   static constexpr uint64_t kAmpleNanoseconds = 100'000'000;
 
-  double total(Side side, size_t round) const { return paces_[side][2 * round] + paces_[side][2 * round + 1]; }
+  double total(Side side, size_t round) const { return rates_[side][2 * round] + rates_[side][2 * round + 1]; }
 
   double winning_ratio_;
   unsigned turn_ = 0;
   uint64_t nanoseconds_ = 0;
-  std::array<std::vector<double>, 2> paces_;
+  std::array<std::vector<double>, 2> rates_;
 };
 
 }  // namespace weft::launch

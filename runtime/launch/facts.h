@@ -8,7 +8,7 @@
 #include "abi/launch.h"
 #include "compiler/kernel_info.h"
 #include "compiler/variant.h"
-#include "runtime/launch/arguments.h"
+#include "runtime/base/arguments.h"
 #include "runtime/launch/plan.h"
 
 namespace weft::launch {
@@ -22,9 +22,9 @@ struct LaunchView {
 
 bool buffers_are_disjoint(const Arguments& arguments);
 
-class Facts {
+class LastingFacts {
  public:
-  Facts(const LaunchView& launch, const compiler::Variant& general);
+  LastingFacts(const LaunchView& launch, const compiler::Variant& general);
 
   // Drops whatever is not true of this launch too. Returns whether there was any such fact.
   bool weaken(const LaunchView& launch);

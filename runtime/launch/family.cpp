@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/core/device_queue.h"
-#include "runtime/core/report.h"
+#include "runtime/base/report.h"
 #include "scheduler/clock.h"
 
 namespace weft::launch {
@@ -17,25 +16,6 @@ constexpr size_t kLeastRound = 1024;
 constexpr size_t kChildrenPerThread = 16;
 // A child with this many work-items has the whole team to itself.
 constexpr uint64_t kLargeChild = 1 << 14;
-
-uint64_t default_queue(core::Context& context, const core::Device& device) {
-  const std::shared_ptr<core::DeviceQueue> queue = context.default_queues().of(device);
-  return queue ? reinterpret_cast<uintptr_t>(queue->handle()) : 0;
-}
-
-Heritage heritage_of(const core::Device& device, const core::Kernel& kernel, const Arguments& arguments) {
-  std::vector<uint64_t> queues;
-  const uint64_t preferred = default_queue(kernel.context(), device);
-  if (preferred != 0) queues.push_back(preferred);
-  for (const compiler::ArgumentInfo& argument : kernel.info().arguments) {
-    if (argument.kind == compiler::ArgumentKind::queue) queues.push_back(arguments.load(argument.offset));
-  }
-  return {.device = device,
-          .executable = kernel.executable(device),
-          .default_queue = preferred,
-          .queues = std::move(queues),
-          .largest_memory_bytes = arguments.largest_memory_bytes};
-}
 
 Arguments arguments_of(const Child& child, const Heritage& heritage) {
   Arguments arguments(child.values);
@@ -53,19 +33,23 @@ bool have_one_plan(const Child& one, const Child& other) {
 
 }  // namespace
 
-Family::Family(const core::Device& device, const core::Kernel& kernel, Arguments arguments, const Range& range)
-    : context_(kernel.context()),
-      heritage_(heritage_of(device, kernel, arguments)),
-      parent_(device, kernel.code_store(device), std::move(arguments), range) {}
+Family::Family(Processor& processor, Executable& executable, CodeStore& parent, DeviceQueues queues,
+               Arguments arguments, const Range& range, const ErrorListener& context)
+    : context_(context),
+      heritage_{.processor = processor,
+                .executable = executable,
+                .queues = std::move(queues),
+                .largest_memory_bytes = arguments.largest_memory_bytes},
+      parent_(processor, parent, std::move(arguments), range) {}
 
-void Family::perform() {
+void Family::run() {
   ChildGraph& graph = heritage_.graph;
   ChildStack enqueued;
   ChildCalls calls(heritage_, enqueued);
-  parent_.run_now(&calls);
-  own_end_ = scheduler::now_nanoseconds();
+  parent_.run(&calls);
+  parent_end_ = scheduler::now_nanoseconds();
 
-  const size_t most = std::max(kLeastRound, kChildrenPerThread * heritage_.device.team().size());
+  const size_t most = std::max(kLeastRound, kChildrenPerThread * heritage_.processor.team.size());
   graph.start(enqueued);
   while (true) {
     std::vector<std::unique_ptr<Child>> round = graph.take_ready(most);
@@ -74,19 +58,18 @@ void Family::perform() {
     for (; !round.empty(); round.pop_back()) graph.finish(std::move(round.back()));
   }
 
-  if (heritage_.first_refusal) core::report(&context_, "a kernel could not enqueue", *heritage_.first_refusal);
-  core::require(graph.status() == CL_COMPLETE, graph.status(),
-                "a child kernel failed, or waited for an event that did");
-  core::require(graph.unfinished() == 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, graph.unfinished(),
-                " of the commands that kernels enqueued wait for events that nothing is left to complete");
+  if (heritage_.first_refusal) report(&context_, "a kernel could not enqueue", *heritage_.first_refusal);
+  require(graph.status() == CL_COMPLETE, graph.status(), "a child kernel failed, or waited for an event that did");
+  require(graph.unfinished() == 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, graph.unfinished(),
+          " of the commands that kernels enqueued wait for events that nothing is left to complete");
 }
 
 void Family::run_round(Children children) {
   const auto small = static_cast<size_t>(std::ranges::partition(children, is_small).begin() - children.begin());
   for (size_t index = small; index < children.size(); ++index) run_in_turn(children.subspan(index, 1));
   if (small == 0) return;
-  heritage_.device.team().run(small, 1, pace_,
-                              [&](uint64_t first, uint64_t end) { run_in_turn(children.subspan(first, end - first)); });
+  heritage_.processor.team.run(
+      small, 1, rate_, [&](uint64_t first, uint64_t end) { run_in_turn(children.subspan(first, end - first)); });
 }
 
 // Planning costs more than a tiny child does, and takes locks. So neighbours that are alike share a plan.
@@ -104,10 +87,10 @@ void Family::run_in_turn(Children children) {
         launch->run_again(child->values, &calls);
       } else {
         planned = child.get();
-        launch.emplace(heritage_.device, *child->block, arguments_of(*child, heritage_), child->range).run_now(&calls);
+        launch.emplace(heritage_.processor, *child->block, arguments_of(*child, heritage_), child->range).run(&calls);
       }
     } catch (const std::exception& error) {
-      fault_ = child->status = core::report(&context_, "a child kernel failed", error);
+      fault_ = child->status = report(&context_, "a child kernel failed", error);
     }
     if (event != nullptr) event->own_nanoseconds = scheduler::now_nanoseconds() - event->start_nanoseconds;
   }

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <bit>
 
-#include "abi/capabilities.h"
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/limits.h"
-#include "runtime/core/settings.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/settings.h"
+#include "target/capabilities.h"
 
 namespace weft::launch {
 namespace {
 
 using compiler::KernelInfo;
+using compiler::kLimitOf32Bits;
 using compiler::LaneAxis;
 
 // Enough groups for stealing to even out the threads.
@@ -21,13 +21,12 @@ constexpr uint64_t kUsualGroupSize = 256;
 // A row this long fills a vector well enough.
 constexpr uint64_t kLongRow = 8;
 constexpr uint64_t kLargeLaunch = 1 << 16;
-constexpr uint64_t kCompactLimit = uint64_t{1} << 31;
 
 // A power of two. Having a group for every thread counts most, then whole vectors, then groups to steal.
 uint64_t ideal_group_size(uint64_t items, unsigned threads) {
-  const uint64_t per_thread = core::divide_up(items, threads);
+  const uint64_t per_thread = divide_up(items, threads);
   const uint64_t wanted = std::max(per_thread / kGroupsPerThread, std::min<uint64_t>(per_thread, compiler::kMaxWidth));
-  return std::bit_floor(std::min<uint64_t>(wanted, abi::kMaxGroupSize));
+  return std::bit_floor(std::min<uint64_t>(wanted, target::kMaxGroupSize));
 }
 
 // The longest rows that `budget` work-items allow. The last group of a dimension may be smaller.
@@ -71,31 +70,23 @@ LaneAxis choose_lane_axis(const KernelInfo& kernel, const abi::Extent& global_si
   return LaneAxis::linear;
 }
 
-uint32_t choose_width(const KernelInfo& kernel, const abi::Extent& local_size) {
-  if (kernel.sub_group_size != 0) return kernel.sub_group_size;
-  // Every lane has its own copy of the private memory, even an idle one.
-  if (kernel.private_bytes > core::kMaxPrivateBytesPerThread / compiler::kMaxWidth / 4) return 1;
-  if (core::settings().width != 0) return core::settings().width;
-  return volume(local_size) == 1 ? 1 : 0;
-}
-
-bool is_compact(const Range& range, uint64_t reachable_bytes) {
+bool fits_32_bits(const Range& range, uint64_t reachable_bytes) {
   for (size_t axis = 0; axis < range.dimensions; ++axis) {
-    if (range.offset[axis] + range.global_size[axis] >= kCompactLimit) return false;
+    if (range.offset[axis] + range.global_size[axis] >= kLimitOf32Bits) return false;
   }
-  return reachable_bytes < kCompactLimit;
+  return reachable_bytes < kLimitOf32Bits;
 }
 
 }  // namespace
 
 uint64_t max_group_size(const KernelInfo& kernel) {
   if (kernel.required_local_size[0] != 0) {
-    return std::min<uint64_t>(volume(kernel.required_local_size), abi::kMaxGroupSize);
+    return std::min<uint64_t>(volume(kernel.required_local_size), target::kMaxGroupSize);
   }
   // Only across a barrier does a whole group's private memory exist at once. Half is left for the compiler's own use.
-  if (!kernel.uses_barriers || kernel.private_bytes == 0) return abi::kMaxGroupSize;
-  const uint64_t fitting = core::kMaxPrivateBytesPerThread / 2 / kernel.private_bytes;
-  return std::bit_floor(std::clamp<uint64_t>(fitting, 1, abi::kMaxGroupSize));
+  if (!kernel.uses_barriers || kernel.private_bytes == 0) return target::kMaxGroupSize;
+  const uint64_t fitting = target::kMaxPrivateBytesPerThread / 2 / kernel.private_bytes;
+  return std::bit_floor(std::clamp<uint64_t>(fitting, 1, target::kMaxGroupSize));
 }
 
 abi::Extent choose_local_size(const KernelInfo& kernel, const Range& range, unsigned threads) {
@@ -119,38 +110,40 @@ abi::Extent suggest_local_size(const KernelInfo& kernel, const Range& range, uns
 }
 
 abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::Variant& variant,
-                           const compiler::Freedoms& freedoms) {
-  if (kernel.observes_group || !freedoms.rows || variant.rows == 1 || variant.lane_axis != LaneAxis::x)
+                           const compiler::Alternatives& alternatives) {
+  if (kernel.observes_group || !alternatives.rows || variant.choices.rows == 1 ||
+      variant.choices.lane_axis != LaneAxis::x)
     return range.local_size;
   // Rows that run together share what they load. In a tall tile, so does each block of rows with the next.
   const uint64_t columns = std::min<uint64_t>(range.local_size[0], compiler::kMaxWidth);
-  const uint64_t rows = std::max<uint64_t>(volume(range.local_size) / columns / variant.rows, 1) * variant.rows;
+  const uint64_t rows =
+      std::max<uint64_t>(volume(range.local_size) / columns / variant.choices.rows, 1) * variant.choices.rows;
   return {columns, std::min(rows, range.global_size[1]), 1};
 }
 
-uint64_t row_length(const abi::Extent& size, LaneAxis axis) {
-  return axis == LaneAxis::linear ? volume(size) : size[static_cast<size_t>(axis)];
-}
-
-uint32_t row_multiple(const abi::Extent& global_size, const abi::Extent& local_size, LaneAxis axis) {
-  // A last group's rows are shorter. Its size is a multiple of whatever divides both sizes.
-  abi::Extent common{};
-  std::ranges::transform(global_size, local_size, common.begin(), [](uint64_t global, uint64_t local) {
-    return uint64_t{1} << std::countr_zero(global | local);
-  });
-  return static_cast<uint32_t>(std::min<uint64_t>(row_length(common, axis), compiler::kMaxWidth));
+abi::Extent size_multiple(const abi::Extent& global_size, const abi::Extent& local_size, LaneAxis axis) {
+  abi::Extent multiple{1, 1, 1};
+  for (size_t dimension = 0; dimension < multiple.size(); ++dimension) {
+    if (axis != LaneAxis::linear && dimension != static_cast<size_t>(axis)) continue;
+    // A last group is smaller. Its size is a multiple of whatever divides both sizes.
+    multiple[dimension] =
+        uint64_t{1} << std::countr_zero(global_size[dimension] | local_size[dimension] | compiler::kMaxWidth);
+  }
+  return multiple;
 }
 
 compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, const abi::Extent& local_size,
-                                 abi::Isa isa, uint64_t reachable_bytes) {
-  compiler::Variant variant;
-  variant.isa = isa;
-  variant.width = choose_width(kernel, local_size);
-  variant.lane_axis = choose_lane_axis(kernel, range.global_size, local_size);
-  variant.quick = variant.width == 0 && volume(range.global_size) < kLargeLaunch;
-  variant.row_multiple = row_multiple(range.global_size, local_size, variant.lane_axis);
-  variant.compact = is_compact(range, reachable_bytes);
-  return variant;
+                                 const target::Target& target, uint64_t reachable_bytes) {
+  const LaneAxis axis = choose_lane_axis(kernel, range.global_size, local_size);
+  return {.target = &target,
+          .facts = {.fits_32_bits = fits_32_bits(range, reachable_bytes),
+                    .local_size = {volume(local_size) == 1 ? 1U : 0U, 0, 0},
+                    .size_multiple = size_multiple(range.global_size, local_size, axis)},
+          .choices = {.lane_axis = axis, .width = settings().width}};
+}
+
+compiler::Goal choose_goal(const Range& range) {
+  return volume(range.global_size) < kLargeLaunch ? compiler::Goal::quick_compile : compiler::Goal::fast_code;
 }
 
 }  // namespace weft::launch

@@ -3,13 +3,15 @@
 
 #include <cstdint>
 
-#include "abi/isa.h"
 #include "abi/launch.h"
 #include "compiler/compiler.h"
 #include "compiler/kernel_info.h"
 #include "compiler/variant.h"
+#include "target/target.h"
 
 namespace weft::launch {
+
+using abi::volume;
 
 // A valid NDRange that is not empty. Unused dimensions have offset 0 and size 1.
 struct Range {
@@ -20,8 +22,6 @@ struct Range {
 
   bool operator==(const Range&) const = default;
 };
-
-constexpr uint64_t volume(const abi::Extent& extent) { return extent[0] * extent[1] * extent[2]; }
 
 // CL_KERNEL_WORK_GROUP_SIZE.
 uint64_t max_group_size(const compiler::KernelInfo& kernel);
@@ -34,15 +34,17 @@ abi::Extent suggest_local_size(const compiler::KernelInfo& kernel, const Range& 
 
 // The local size for one variant's code, given a range with the one chosen above.
 abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range, const compiler::Variant& variant,
-                           const compiler::Freedoms& freedoms);
+                           const compiler::Alternatives& alternatives);
 
-uint64_t row_length(const abi::Extent& size, compiler::LaneAxis axis);
-// For Variant::row_multiple.
-uint32_t row_multiple(const abi::Extent& global_size, const abi::Extent& local_size, compiler::LaneAxis axis);
+// For Facts::size_multiple. It tells only of the dimensions that rows run along.
+abi::Extent size_multiple(const abi::Extent& global_size, const abi::Extent& local_size, compiler::LaneAxis axis);
 
-// The general variant, without known arguments. `reachable_bytes` is the size of the largest memory that the kernel
-// can reach.
+// The general variant, without facts about arguments. `reachable_bytes` is the size of the largest memory that the
+// kernel can reach.
 compiler::Variant choose_variant(const compiler::KernelInfo& kernel, const Range& range, const abi::Extent& local_size,
-                                 abi::Isa isa, uint64_t reachable_bytes);
+                                 const target::Target& target, uint64_t reachable_bytes);
+
+// A small launch is over sooner than better code could be compiled.
+compiler::Goal choose_goal(const Range& range);
 
 }  // namespace weft::launch

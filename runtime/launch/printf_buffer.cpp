@@ -3,14 +3,14 @@
 #include <cstdio>
 #include <new>
 
-#include "runtime/core/limits.h"
+#include "runtime/base/limits.h"
 
 namespace weft::launch {
 
 bool PrintfBuffer::append(PrintfSink* sink, const char* text, size_t size) noexcept {
   auto& buffer = static_cast<PrintfBuffer&>(*sink);
   const std::scoped_lock lock(buffer.mutex_);
-  if (size > core::kPrintfBufferBytes - buffer.text_.size()) return false;
+  if (size > kPrintfBufferBytes - buffer.text_.size()) return false;
   try {
     buffer.text_.append(text, size);
     return true;

@@ -4,29 +4,29 @@
 #include <utility>
 
 #include "compiler/hidden_kernels.h"
-#include "runtime/core/report.h"
+#include "runtime/base/report.h"
 
 namespace weft::launch {
 namespace {
 
-std::unique_ptr<KernelLaunch> prepare(Executable& executable, const core::Device& device, std::string_view name) {
+std::unique_ptr<KernelLaunch> prepare(Executable& executable, Processor& processor, std::string_view name) {
   const std::optional<size_t> index = compiler::find_kernel(executable.program(), name);
   if (!index) return nullptr;
-  return std::make_unique<KernelLaunch>(device, executable.code_store(*index), Arguments({}), Range());
+  return std::make_unique<KernelLaunch>(processor, executable.code_store(*index), Arguments({}), Range());
 }
 
 }  // namespace
 
-ProgramScope::ProgramScope(Executable& executable, std::shared_ptr<const core::Device> device)
-    : device_(std::move(device)), destructors_(prepare(executable, *device_, compiler::kDestructorKernel)) {
-  if (const auto constructors = prepare(executable, *device_, compiler::kConstructorKernel)) constructors->run_now();
+ProgramScope::ProgramScope(Executable& executable, std::shared_ptr<Processor> processor)
+    : processor_(std::move(processor)), destructors_(prepare(executable, *processor_, compiler::kDestructorKernel)) {
+  if (const auto constructors = prepare(executable, *processor_, compiler::kConstructorKernel)) constructors->run();
 }
 
 ProgramScope::~ProgramScope() {
   try {
-    if (destructors_) destructors_->run_now();
+    if (destructors_) destructors_->run();
   } catch (const std::exception& error) {
-    core::report(nullptr, "clReleaseProgram", error);
+    report(nullptr, "clReleaseProgram", error);
   }
 }
 

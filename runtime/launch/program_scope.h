@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "runtime/core/platform.h"
 #include "runtime/launch/code_store.h"
 #include "runtime/launch/kernel_launch.h"
 
@@ -11,13 +10,13 @@ namespace weft::launch {
 
 class ProgramScope {
  public:
-  ProgramScope(Executable& executable, std::shared_ptr<const core::Device> device);
+  ProgramScope(Executable& executable, std::shared_ptr<Processor> processor);
   ProgramScope(const ProgramScope&) = delete;
   ProgramScope& operator=(const ProgramScope&) = delete;
   ~ProgramScope();
 
  private:
-  const std::shared_ptr<const core::Device> device_;
+  const std::shared_ptr<Processor> processor_;
   // Compiled at the start, when a failure can still be told. Null if there are none.
   const std::unique_ptr<KernelLaunch> destructors_;
 };

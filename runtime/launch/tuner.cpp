@@ -4,8 +4,8 @@
 #include <exception>
 #include <utility>
 
-#include "runtime/core/host.h"
-#include "runtime/core/settings.h"
+#include "runtime/base/host.h"
+#include "runtime/base/settings.h"
 #include "runtime/launch/drawn_variant.h"
 #include "scheduler/thread.h"
 
@@ -13,11 +13,9 @@ namespace weft::launch {
 namespace {
 
 using compiler::Variant;
-using core::Specialize;
 
 constexpr unsigned kMaxCompiles = 12;
 constexpr uint32_t kMaxRows = 8;
-constexpr uint32_t kNarrowestVector = 4;
 // A shorter launch is mostly overhead.
 constexpr uint64_t kLeastTunedNanoseconds = 10'000;
 // Knowing more never makes code much worse, so the first specialised variant need only keep up.
@@ -28,39 +26,35 @@ constexpr double kWinningRatio = 0.97;
 std::atomic<bool> background_is_busy = false;
 
 bool outgrows_caches(const Arguments& arguments) {
-  static const uint64_t kCacheBytes = core::host::last_level_cache_bytes();
+  static const uint64_t kCacheBytes = host::last_level_cache_bytes();
   uint64_t bytes = 0;
-  for (const BoundMemory& bound : arguments.memory) bytes += bound.memory->size();
+  for (const BoundMemory& bound : arguments.memory) bytes += bound.memory->size;
   return bytes > kCacheBytes / 2 || arguments.has_system_pointer;
 }
 
 // The variants one step away, the most promising last.
 std::vector<Variant> neighbours(const Code& code, const LaunchView& launch) {
-  const compiler::Freedoms& free = code.kernel->freedoms;
+  const compiler::Alternatives& free = code.kernel->alternatives;
   const uint32_t width = code.kernel->layout.width;
-  const uint32_t rows = code.variant.rows;
-  const uint32_t lanes = abi::register_lanes(code.variant.isa);
+  const uint32_t rows = code.variant.choices.rows;
   const abi::Extent& size = launch.kernel.observes_group ? launch.local_size : launch.global_size;
-  const uint64_t length = row_length(size, code.variant.lane_axis);
+  const uint64_t length = row_length(size, code.variant.choices.lane_axis);
 
   std::vector<Variant> variants;
   const auto add = [&](uint32_t new_width, uint32_t new_rows, bool streams) {
     Variant& variant = variants.emplace_back(code.variant);
-    variant.width = new_width;
-    variant.rows = new_rows;
-    variant.streams_output = streams;
+    variant.choices.width = new_width;
+    variant.choices.rows = new_rows;
+    variant.choices.streams_output = streams;
   };
-  const bool streams = code.variant.streams_output;
+  const bool streams = code.variant.choices.streams_output;
   const auto add_rows = [&](uint32_t count) {
     if (free.rows && count <= kMaxRows && count <= volume(size) / length) add(width, count, streams);
   };
   if (rows > 1) add_rows(rows * 2);
   add_rows(2);
-  if (free.width && core::settings().width == 0) {
-    if (free.scalar) add(1, 1, streams);
-    if (width / 2 >= kNarrowestVector && (width > lanes || free.scalar)) add(width / 2, rows, streams);
-    const uint32_t wider = width == 1 ? lanes : width * 2;
-    if (wider <= compiler::kMaxWidth && wider <= length) add(wider, rows, streams);
+  for (const uint32_t other : free.widths) {
+    if (settings().width == 0 && (other < width || other <= length)) add(other, other == 1 ? 1 : rows, streams);
   }
   if (free.streams_output && outgrows_caches(launch.arguments)) add(width, rows, true);
   if (rows == 1) add_rows(4);
@@ -68,34 +62,35 @@ std::vector<Variant> neighbours(const Code& code, const LaunchView& launch) {
 }
 
 Variant forced_variant(Variant facts, const KernelSource& source) {
-  const core::Settings& settings = core::settings();
+  const Settings& settings = weft::settings();
   if (settings.specialize == Specialize::random)
     return draw_variant(facts, *source.program, source.index, settings.seed);
-  facts.rows = 3;
-  facts.streams_output = true;
+  facts.choices.rows = 3;
+  facts.choices.streams_output = true;
   return facts;
 }
 
 }  // namespace
 
-std::shared_ptr<Code> Tuner::general_code(const Variant& variant) {
+std::shared_ptr<Code> Tuner::general_code(const Variant& variant, compiler::Goal goal) {
   const std::scoped_lock lock(general_mutex_);
-  if (!general_) return general_ = source_.compile(variant);
+  if (!general_) return general_ = source_.compile(variant, goal);
 
   const Variant& compiled = general_->variant;
-  const bool fits_rows = variant.row_multiple >= std::min(compiled.row_multiple, general_->kernel->layout.width);
-  const bool quick = compiled.quick && variant.quick && !general_->is_outgrown();
-  if (fits_rows && quick == compiled.quick) return general_;
+  const bool fits_rows =
+      variant.row_multiple() >= std::min<uint64_t>(compiled.row_multiple(), general_->kernel->layout.width);
+  if (general_->goal == compiler::Goal::fast_code || general_->is_outgrown()) goal = compiler::Goal::fast_code;
+  if (fits_rows && (goal == general_->goal || variant.choices.width != 0)) return general_;
 
   // Where lengths vary, one more variant serves them all.
   Variant wider = variant;
-  wider.quick = quick;
-  wider.row_multiple = variant.row_multiple < compiled.row_multiple ? 1 : compiled.row_multiple;
-  return general_ = source_.compile(wider);
+  wider.facts.size_multiple =
+      variant.row_multiple() < compiled.row_multiple() ? abi::Extent{1, 1, 1} : compiled.facts.size_multiple;
+  return general_ = source_.compile(wider, goal);
 }
 
 Tuner::Choice Tuner::choose(const LaunchView& launch, const std::shared_ptr<Code>& general) {
-  const Specialize mode = core::settings().specialize;
+  const Specialize mode = settings().specialize;
   if (mode == Specialize::never) return {general};
 
   const std::scoped_lock lock(mutex_);
@@ -120,8 +115,8 @@ void Tuner::start_over() {
   // What was learnt about width and rows probably still holds.
   Variant variant = facts_->variant();
   if (champion_) {
-    variant.width = champion_->variant.width;
-    variant.rows = champion_->variant.rows;
+    variant.choices.width = champion_->variant.choices.width;
+    variant.choices.rows = champion_->variant.choices.rows;
   }
   untried_ = {variant};
   champion_ = challenger_ = nullptr;
@@ -135,7 +130,7 @@ void Tuner::record(const LaunchView& launch, const Code& code, uint64_t nanoseco
     const Duel::Side side = &code == challenger_.get() ? Duel::kChallenger : Duel::kChampion;
     const std::optional<Duel::Side> winner = duel_->record(side, nanoseconds, volume(launch.global_size));
     if (!winner) return;
-    log_variant(launch.kernel, *challenger_, *winner == Duel::kChallenger ? "chosen" : "not chosen");
+    announce(launch.kernel, *challenger_, *winner == Duel::kChallenger ? "chosen" : "not chosen");
     if (*winner == Duel::kChallenger) {
       champion_ = challenger_;
       untried_ = neighbours(*champion_, launch);
@@ -180,7 +175,7 @@ void Tuner::receive(std::shared_ptr<Code> code, unsigned generation) {
   compile_nanoseconds_ += code->compile_nanoseconds;
   if (generation != generation_) return;
   Variant as_compiled = code->variant;
-  as_compiled.width = code->kernel->layout.width;
+  as_compiled.choices.width = code->kernel->layout.width;
   tried_.insert(std::move(as_compiled));
   challenger_ = std::move(code);
   duel_.emplace(champion_ ? kWinningRatio : kFirstWinningRatio);

@@ -18,7 +18,7 @@
 
 namespace weft::launch {
 
-// For the launches that would share one general variant, but for its row_multiple and whether it is quick.
+// For the launches that would share one general variant, but for its size_multiple and its goal.
 class Tuner : public std::enable_shared_from_this<Tuner> {
  public:
   explicit Tuner(KernelSource source) : source_(std::move(source)) {}
@@ -27,7 +27,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
 
   // Compiles at the first use, and when the last code no longer suits; only callers of this tuner wait. Throws as
   // KernelSource::compile does.
-  std::shared_ptr<Code> general_code(const compiler::Variant& variant);
+  std::shared_ptr<Code> general_code(const compiler::Variant& variant, compiler::Goal goal);
 
   struct Choice {
     std::shared_ptr<Code> code;
@@ -48,7 +48,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   std::shared_ptr<Code> general_;
 
   std::mutex mutex_;
-  std::optional<Facts> facts_;
+  std::optional<LastingFacts> facts_;
   unsigned generation_ = 0;         // Counts changes of the facts.
   std::shared_ptr<Code> champion_;  // Null for the general code.
   std::shared_ptr<Code> challenger_;

@@ -5,38 +5,36 @@
 
 #include <memory>
 
-#include "runtime/core/arithmetic.h"
-#include "runtime/core/error.h"
-#include "runtime/core/float_mode.h"
-#include "runtime/core/host.h"
-#include "runtime/core/limits.h"
-#include "runtime/core/pages.h"
+#include "runtime/base/arithmetic.h"
+#include "runtime/base/error.h"
+#include "runtime/base/limits.h"
+#include "runtime/base/pages.h"
+#include "target/float_mode.h"
+#include "target/target.h"
 
 namespace weft::launch {
 namespace {
 
-using core::host::kPageBytes;
-
 // What may be taken from the stack of a thread, if it has that much left. Other kernels get a stack of their own.
-constexpr size_t kBorrowedStackBytes = 64 * core::kKiB;
+constexpr size_t kBorrowedStackBytes = 64 * kKiB;
 // For the host functions that kernels call, and for the host's signal handlers.
-constexpr size_t kStackReserveBytes = 256 * core::kKiB;
+constexpr size_t kStackReserveBytes = 256 * kKiB;
 // A thread keeps this much between launches.
-constexpr size_t kKeptBytes = 64 * core::kMiB;
+constexpr size_t kKeptBytes = 64 * kMiB;
 
-static_assert(abi::kScratchMargin % kPageBytes == 0);
+static_assert(abi::kScratchMargin % target::kPageBytes == 0);
 
 // Not thread_local: exit() destroys those first, and a static object's destructor may still run a kernel.
-core::Pages& own_pages() {
+Pages& own_pages() {
   static const pthread_key_t kKey = [] {
     pthread_key_t key{};
-    const int error = pthread_key_create(&key, [](void* pages) { delete static_cast<core::Pages*>(pages); });
-    core::require(error == 0, CL_OUT_OF_RESOURCES, "the process has no thread-specific key left");
+    const int error = pthread_key_create(&key, [](void* pages) { delete static_cast<Pages*>(pages); });
+    require(error == 0, CL_OUT_OF_RESOURCES, "the process has no thread-specific key left");
     return key;
   }();
-  auto* pages = static_cast<core::Pages*>(pthread_getspecific(kKey));
+  auto* pages = static_cast<Pages*>(pthread_getspecific(kKey));
   if (pages == nullptr) {
-    pages = new core::Pages;
+    pages = new Pages;
     pthread_setspecific(kKey, pages);
   }
   return *pages;
@@ -85,20 +83,20 @@ void call_on_stack(std::byte* stack, size_t bytes, const Body& body) {
 // The pages hold: stack, margin, local arguments, margin, scratch, margin.
 void run_groups(const KernelCall& call, uint64_t first_group, uint64_t end_group) {
   const size_t stack_bytes =
-      can_borrow_stack(call.stack_bytes) ? 0 : core::round_up(call.stack_bytes + kStackReserveBytes, kPageBytes);
+      can_borrow_stack(call.stack_bytes) ? 0 : round_up(call.stack_bytes + kStackReserveBytes, target::kPageBytes);
   const size_t local_offset = stack_bytes + abi::kScratchMargin;
   const size_t scratch_offset =
-      local_offset + core::round_up(call.launch->local_argument_bytes, kPageBytes) + abi::kScratchMargin;
+      local_offset + round_up(call.launch->local_argument_bytes, target::kPageBytes) + abi::kScratchMargin;
   const size_t total = scratch_offset + call.scratch_bytes + abi::kScratchMargin;
 
-  core::Pages passing;
-  core::Pages& pages = total > kKeptBytes ? passing : own_pages();
-  if (pages.size() < total) pages = core::Pages(total);
-  core::require(pages.data() != nullptr, CL_OUT_OF_RESOURCES, "there is no room for ", total,
-                " bytes of private and local memory");
+  Pages passing;
+  Pages& pages = total > kKeptBytes ? passing : own_pages();
+  if (pages.size() < total) pages = Pages(total);
+  require(pages.data() != nullptr, CL_OUT_OF_RESOURCES, "there is no room for ", total,
+          " bytes of private and local memory");
 
   const auto body = [&] {
-    const core::FloatMode mode(call.flushes_denormals);
+    const target::FloatMode mode(call.flushes_denormals);
     call.entry(call.launch, pages.data() + local_offset, pages.data() + scratch_offset, first_group, end_group);
   };
   if (stack_bytes == 0) {

@@ -11,14 +11,13 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/core/error.h"
+#include "runtime/base/error.h"
 #include "runtime/trace/events.h"
 #include "scheduler/thread.h"
 
 namespace weft::trace {
 namespace {
 
-using core::join;
 using scheduler::Command;
 
 // From CL_COMMAND_NDRANGE_KERNEL on.
@@ -183,27 +182,26 @@ const Start& start_of(const std::shared_ptr<Command>& command) {
 
 }  // namespace
 
-std::shared_ptr<Command> submit(scheduler::Stream& stream, cl_command_type type, std::unique_ptr<scheduler::Work> work,
-                                std::span<const std::shared_ptr<Command>> dependencies,
-                                scheduler::SubmitOptions options) {
+std::shared_ptr<Command> record_command(const watch::NewCommand& added, std::unique_ptr<scheduler::Work> work,
+                                        const watch::Submit& proceed) {
   // In a forked child, the lock may be held for good.
   scheduler::require_threads();
   const auto start = std::make_shared<Point>();
   std::unique_lock lock(registry().mutex);
-  std::shared_ptr<QueueHistory>& queue = registry().queues[stream.weak_from_this()];
+  std::shared_ptr<QueueHistory>& queue = registry().queues[added.stream.weak_from_this()];
   if (!queue) queue = std::make_shared<QueueHistory>(QueueHistory{++registry().queue_count, nullptr, {}});
 
   std::set<Start> predecessors;
-  if (options.follows_all) predecessors.swap(queue->unfinished);
+  if (added.options.follows_all) predecessors.swap(queue->unfinished);
   if (queue->fence) predecessors.insert(queue->fence);
-  for (const std::shared_ptr<Command>& dependency : dependencies) predecessors.insert(start_of(dependency));
+  for (const std::shared_ptr<Command>& dependency : added.waits) predecessors.insert(start_of(dependency));
   queue->unfinished.insert(start);
-  if (options.precedes_all) queue->fence = start;
-  auto traced = std::make_unique<TracedWork>(type, std::move(work), queue,
+  if (added.options.precedes_all) queue->fence = start;
+  auto traced = std::make_unique<TracedWork>(added.type, std::move(work), queue,
                                              std::vector(predecessors.begin(), predecessors.end()), start);
   lock.unlock();
 
-  std::shared_ptr<Command> command = stream.submit(std::move(traced), dependencies, options);
+  std::shared_ptr<Command> command = proceed(std::move(traced));
   lock.lock();
   registry().starts[command] = start;
   return command;

@@ -8,14 +8,12 @@
 #include <atomic>
 #include <bit>
 
-#include "runtime/core/error.h"
+#include "runtime/base/error.h"
 #include "runtime/trace/trace_file.h"
 #include "scheduler/clock.h"
 
 namespace weft::trace {
 namespace {
-
-using core::join;
 
 // A build log can be of any length.
 constexpr size_t kMaxTextBytes = 2048;

@@ -14,7 +14,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/core/report.h"
+#include "runtime/base/report.h"
+#include "runtime/watch/span.h"
 
 namespace weft::trace {
 namespace {
@@ -76,34 +77,27 @@ void print() {
          milliseconds(std::min(launches.least, launches.most)), milliseconds(launches.most), compiles.count,
          milliseconds(compiles.nanoseconds));
   }
-  core::log_line(text.str());
+  log_line(text.str());
 }
 
-std::unique_lock<std::mutex> lock_summary() {
-  static std::once_flag started;
-  std::call_once(started, [] {
-    current = new Summary;
-    pthread_atfork(nullptr, nullptr, [] { current = new Summary; });
-    std::atexit(print);
-  });
-  return std::unique_lock(current->mutex);
-}
+class Summariser final : public watch::Observer {
+  void spent(const watch::Period& period) override {
+    using enum watch::Activity;
+    if (period.activity == call || period.activity == worker) return;
+    const std::scoped_lock lock(current->mutex);
+    if (period.activity == build) return current->builds.add(period.nanoseconds);
+    KernelTimes& times = current->kernels[std::string(period.name)];
+    (period.activity == compile ? times.compiles : times.launches).add(period.nanoseconds);
+  }
+};
 
 }  // namespace
 
-void count_build(uint64_t nanoseconds) {
-  const auto lock = lock_summary();
-  current->builds.add(nanoseconds);
-}
-
-void count_compile(const std::string& kernel, uint64_t nanoseconds) {
-  const auto lock = lock_summary();
-  current->kernels[kernel].compiles.add(nanoseconds);
-}
-
-void count_launch(const std::string& kernel, uint64_t nanoseconds) {
-  const auto lock = lock_summary();
-  current->kernels[kernel].launches.add(nanoseconds);
+watch::Observer* start_summary() {
+  current = new Summary;
+  pthread_atfork(nullptr, nullptr, [] { current = new Summary; });
+  std::atexit(print);
+  return new Summariser;
 }
 
 }  // namespace weft::trace

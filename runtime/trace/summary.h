@@ -1,14 +1,10 @@
-// Time by kernel, which WEFT_LOG=summary prints at exit. Kernels of one name count together.
+// WEFT_LOG=summary: time by kernel, printed at exit. Kernels of one name count together.
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include "runtime/watch/observer.h"
 
 namespace weft::trace {
 
-// These are only for use when the summary is asked for.
-void count_build(uint64_t nanoseconds);
-void count_compile(const std::string& kernel, uint64_t nanoseconds);
-void count_launch(const std::string& kernel, uint64_t nanoseconds);
+watch::Observer* start_summary();
 
 }  // namespace weft::trace

@@ -12,16 +12,13 @@
 #include <system_error>
 #include <tuple>
 
-#include "runtime/core/error.h"
-#include "runtime/core/report.h"
-#include "runtime/core/settings.h"
-#include "runtime/trace/span.h"
+#include "runtime/base/error.h"
+#include "runtime/base/report.h"
+#include "runtime/base/settings.h"
 #include "scheduler/clock.h"
 
 namespace weft::trace {
 namespace {
-
-using core::join;
 
 constexpr size_t kMaxPendingBytes = 256 << 10;
 // About as much as a crash loses.
@@ -39,9 +36,9 @@ std::string labelled(const std::filesystem::path& path, std::string_view label) 
 std::string own_path() {
   for (const char* variable : {"PMIX_RANK", "PMI_RANK"}) {
     if (const char* rank = secure_getenv(variable))
-      return labelled(core::settings().trace_file, join("rank", std::strtoul(rank, nullptr, 10)));
+      return labelled(settings().trace_file, join("rank", std::strtoul(rank, nullptr, 10)));
   }
-  return core::settings().trace_file;
+  return settings().trace_file;
 }
 
 bool write_at(int descriptor, std::string_view bytes, off_t offset) {
@@ -61,12 +58,10 @@ int open_to_write(const std::string& path) {
 
 }  // namespace
 
-void start() {
-  if (core::settings().trace_file.empty()) return;
+void TraceFile::start() {
   TraceFile::current() = new TraceFile;
   pthread_atfork(nullptr, nullptr, [] { TraceFile::current() = new TraceFile; });
   std::atexit([] { TraceFile::instance().finish(); });
-  switched_on = true;
 }
 
 TraceFile::TraceFile() : process_(getpid()), path_(own_path()) {}
@@ -93,7 +88,7 @@ void TraceFile::open() {
   if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(descriptor_);
     const std::string other = labelled(path_, std::to_string(process_));
-    core::log_line(join("WEFT_TRACE: another process is writing ", path_, ", so this one writes ", other));
+    log_line(join("WEFT_TRACE: another process is writing ", path_, ", so this one writes ", other));
     path_ = other;
     descriptor_ = open_to_write(path_);
   }
@@ -118,8 +113,7 @@ void TraceFile::flush() {
 
 void TraceFile::give_up(std::string_view reason) {
   has_failed_ = true;
-  switched_on = false;
-  core::log_line(join("WEFT_TRACE: cannot write ", path_, ": ", reason));
+  log_line(join("WEFT_TRACE: cannot write ", path_, ": ", reason));
 }
 
 // Destructors of static objects may still make calls after this.

@@ -11,21 +11,17 @@
 
 namespace weft::trace {
 
-// Switches tracing on, if the settings ask for it.
-void start();
-
 class TraceFile {
  public:
+  static void start();
   // A forked child has another.
   static TraceFile& instance() { return *current(); }
 
   pid_t process() const { return process_; }
-  // Once the file cannot be written, says why and switches tracing off.
+  // Once the file cannot be written, says why and drops all events.
   void add(std::string_view event);
 
  private:
-  friend void start();
-
   TraceFile();
   static TraceFile*& current();
   void open();

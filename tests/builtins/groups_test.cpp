@@ -3,7 +3,7 @@
 #include <numeric>
 #include <optional>
 
-#include "abi/capabilities.h"
+#include "target/capabilities.h"
 #include "tests/builtins/expressions.h"
 
 namespace weft::test {
@@ -183,7 +183,7 @@ TEST_F(GroupTest, NonUniformFunctionsSeeOnlyTheWorkItemsThatCallThem) {
     cases.push_back({"sub_group_clustered_reduce_" + operation.name + "(x, 4)",
                      [=](const View& v) { return fold(operation, v, v.own / 4 * 4, (v.own / 4 * 4) + 4); }});
   }
-  for (const size_t size : abi::kSubGroupSizes) expect_right<int>(cases, size, true);
+  for (const size_t size : target::kSubGroupSizes) expect_right<int>(cases, size, true);
 }
 
 TEST_F(GroupTest, MovingAHalfKeepsASignallingNan) {

@@ -76,7 +76,7 @@ class LinkTest : public ::testing::Test {
   }
 
   std::unique_ptr<llvm::Module> link(const std::string& source, const std::string& options = "",
-                                     abi::Isa isa = abi::Isa::avx2) {
+                                     const target::Target& isa = *target::find("avx2")) {
     auto module = translate(source, options);
     EXPECT_EQ(llvm::toString(link_builtins(*module, isa)), "");
     EXPECT_FALSE(llvm::verifyModule(*module, &llvm::errs()));
@@ -92,7 +92,7 @@ TEST_P(EveryOverloadTest, LinksAndNeedsOnlyPrimitivesAndHostSymbols) {
   const std::vector<std::string> functions = callers(declarations(llvm::cantFail(parse_build_options(GetParam()))));
   ASSERT_GT(functions.size(), 11000U);
   const auto module = link("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + llvm::join(functions, "\n"), GetParam());
-  lower_lanewise_calls(*module, abi::Isa::avx2);
+  lower_lanewise_calls(*module, *target::find("avx2"));
 
   std::vector<std::string> missing;
   for (const llvm::Function& function : *module) {
@@ -111,7 +111,7 @@ INSTANTIATE_TEST_SUITE_P(Languages, EveryOverloadTest,
                          ::testing::Values("-cl-std=CL1.2 -cl-fast-relaxed-math", "-cl-std=CL3.0"));
 
 TEST_F(LinkTest, EveryInstructionSetHasItsHostRoutinesAtEveryWidth) {
-  for (const abi::Isa isa : {abi::Isa::sse41, abi::Isa::avx, abi::Isa::avx2, abi::Isa::avx512}) {
+  for (const target::Target& isa : target::all()) {
     for (const unsigned lanes : {2, 8, 16, 64}) {
       llvm::Module module("test", context_);
       auto* vector = llvm::FixedVectorType::get(llvm::Type::getFloatTy(context_), lanes);
@@ -132,7 +132,7 @@ TEST_F(LinkTest, EveryInstructionSetHasItsHostRoutinesAtEveryWidth) {
         EXPECT_TRUE(llvm::any_of(host_symbols(), [&](const HostSymbol& symbol) {
           return symbol.name == function.getName();
         })) << function.getName().str();
-        EXPECT_LE(function.getReturnType()->getPrimitiveSizeInBits(), 8 * abi::vector_bytes(isa));
+        EXPECT_LE(function.getReturnType()->getPrimitiveSizeInBits(), 8 * isa.register_bytes);
       }
     }
   }
@@ -160,7 +160,7 @@ TEST_F(LinkTest, OtherNamesAreNotBuiltIn) {
 
 TEST_F(LinkTest, ADeclarationWithAnotherReturnTypeIsAnErrorThatNamesIt) {
   const auto module = translate(R"(int sine(float) __asm("_Z3sinf"); int f(float x) { return sine(x); })");
-  EXPECT_THAT(llvm::toString(link_builtins(*module, abi::Isa::avx2)), HasSubstr("sin(float)"));
+  EXPECT_THAT(llvm::toString(link_builtins(*module, *target::find("avx2"))), HasSubstr("sin(float)"));
 }
 
 TEST_F(LinkTest, AtomicsKeepTheirAddressSpaceAndAreRelaxed) {

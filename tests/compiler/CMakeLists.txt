@@ -5,9 +5,9 @@ add_executable(
   frontend/describe_test.cpp
   frontend/options_test.cpp
   frontend/source_test.cpp
+  host_calls/printf_test.cpp
   jit/compiler_thread_test.cpp
   jit/object_code_test.cpp
-  jit/printf_test.cpp
   program/binary_test.cpp
   program/disk_cache_test.cpp
   program/link_test.cpp)

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/frontend/printf_calls.h"
-#include "compiler/jit/printf.h"
+#include "compiler/host_calls/printf.h"
 #include "tests/fuzz/require.h"
 
 namespace {

@@ -8,7 +8,7 @@
 #include "compiler/spirv/hints.h"
 #include "compiler/spirv/layout.h"
 #include "compiler/spirv/module.h"
-#include "compiler/spirv/slips.h"
+#include "compiler/spirv/quirks.h"
 #include "tests/fuzz/require.h"
 
 namespace {
@@ -19,8 +19,8 @@ void read_and_edit(const std::string& bytes) {
   auto module = read_module(bytes);
   if (!module) return weft::fuzz::require(!llvm::toString(module.takeError()).empty(), "a refusal has a cause");
   remove_hints(*module, /*keeps_debug_info=*/false);
-  repair_slips(*module);
-  hide_slips(*module);
+  repair_quirks(*module);
+  hide_quirks(*module);
   sort_blocks(*module);
   complete_interfaces(*module);
   constant_sizes(*module);

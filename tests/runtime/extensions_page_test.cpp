@@ -6,7 +6,7 @@
 #include <sstream>
 #include <string>
 
-#include "abi/capabilities.h"
+#include "target/capabilities.h"
 
 namespace weft::test {
 namespace {
@@ -29,7 +29,7 @@ std::multiset<std::string> listed_under(const std::string& heading) {
 
 TEST(ExtensionsPage, ListsWhatTheDeviceHasAndCallsNoneOfItMissing) {
   std::multiset<std::string> offered;
-  for (const abi::Capability& extension : abi::kExtensions) offered.emplace(extension.name);
+  for (const target::Capability& extension : target::kExtensions) offered.emplace(extension.name);
   EXPECT_THAT(listed_under("## What Weft has"), ::testing::ContainerEq(offered));
 
   const std::multiset<std::string> lacking = listed_under("## What Intel's CPU device has and Weft lacks");

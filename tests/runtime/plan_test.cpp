@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "abi/capabilities.h"
+#include "target/capabilities.h"
 
 namespace weft::launch {
 namespace {
@@ -20,7 +20,7 @@ KernelInfo observing_kernel() {
 }
 
 compiler::Variant variant_for(const KernelInfo& kernel, const Range& range, uint64_t reachable_bytes = 0) {
-  return choose_variant(kernel, range, choose_local_size(kernel, range, 2), abi::Isa::avx2, reachable_bytes);
+  return choose_variant(kernel, range, choose_local_size(kernel, range, 2), target::oldest(), reachable_bytes);
 }
 
 TEST(Plan, GroupsThatTheKernelCannotSeeBecomeLongRows) {
@@ -31,7 +31,7 @@ TEST(Plan, GroupsThatTheKernelCannotSeeBecomeLongRows) {
 
 TEST(Plan, AFewWorkItemsStillSpreadOverTheThreads) {
   EXPECT_EQ(choose_local_size({}, {.global_size = {16, 1, 1}}, 16), (Extent{1, 1, 1}));
-  EXPECT_EQ(variant_for({}, {.global_size = {2, 1, 1}}).width, 1);
+  EXPECT_EQ(variant_for({}, {.global_size = {2, 1, 1}}).known_row_length(), 1);
 }
 
 TEST(Plan, AChosenLocalSizeIsAlwaysValid) {
@@ -44,7 +44,7 @@ TEST(Plan, AChosenLocalSizeIsAlwaysValid) {
     const Extent local = choose_local_size(kernel, range, 1 + random() % 128);
     ASSERT_LE(volume(local), max_group_size(kernel));
     for (size_t axis = 0; axis < 3; ++axis) ASSERT_EQ(range.global_size[axis] % local[axis], 0);
-    ASSERT_LE(volume(choose_local_size({}, range, 1 + random() % 128)), abi::kMaxGroupSize);
+    ASSERT_LE(volume(choose_local_size({}, range, 1 + random() % 128)), target::kMaxGroupSize);
   }
 }
 
@@ -58,7 +58,8 @@ TEST(Plan, APrimeSizeGetsUnevenGroupsWhereTheyAreAllowed) {
 
 TEST(Plan, LanesFollowTheFirstLongDimension) {
   const auto axis = [](Extent local) {
-    return variant_for(observing_kernel(), {.dimensions = 3, .global_size = local, .local_size = local}).lane_axis;
+    return variant_for(observing_kernel(), {.dimensions = 3, .global_size = local, .local_size = local})
+        .choices.lane_axis;
   };
   EXPECT_EQ(axis({16, 16, 1}), LaneAxis::x);
   EXPECT_EQ(axis({3, 1, 1}), LaneAxis::x);
@@ -71,19 +72,20 @@ TEST(Plan, SubGroupsUseRowsOnlyIfEveryRowIsWholeSubGroups) {
   KernelInfo kernel = observing_kernel();
   kernel.sub_group_size = 8;
   const auto axis = [&](uint64_t global, uint64_t local) {
-    return variant_for(kernel, {.dimensions = 2, .global_size = {global, 2, 1}, .local_size = {local, 2, 1}}).lane_axis;
+    return variant_for(kernel, {.dimensions = 2, .global_size = {global, 2, 1}, .local_size = {local, 2, 1}})
+        .choices.lane_axis;
   };
   EXPECT_EQ(axis(32, 16), LaneAxis::x);
   EXPECT_EQ(axis(24, 12), LaneAxis::linear);
   EXPECT_EQ(axis(35, 16), LaneAxis::linear);
 }
 
-TEST(Plan, ALaunchIsCompactOnlyBelowTwoToThe31) {
+TEST(Plan, ALaunchFits32BitsOnlyBelowTwoToThe31) {
   constexpr uint64_t kLimit = uint64_t{1} << 31;
-  EXPECT_TRUE(variant_for({}, {.global_size = {kLimit - 1, 1, 1}}, kLimit - 1).compact);
-  EXPECT_FALSE(variant_for({}, {.global_size = {kLimit, 1, 1}}).compact);
-  EXPECT_FALSE(variant_for({}, {.offset = {kLimit - 4, 0, 0}, .global_size = {8, 1, 1}}).compact);
-  EXPECT_FALSE(variant_for({}, {}, kLimit).compact);
+  EXPECT_TRUE(variant_for({}, {.global_size = {kLimit - 1, 1, 1}}, kLimit - 1).facts.fits_32_bits);
+  EXPECT_FALSE(variant_for({}, {.global_size = {kLimit, 1, 1}}).facts.fits_32_bits);
+  EXPECT_FALSE(variant_for({}, {.offset = {kLimit - 4, 0, 0}, .global_size = {8, 1, 1}}).facts.fits_32_bits);
+  EXPECT_FALSE(variant_for({}, {}, kLimit).facts.fits_32_bits);
 }
 
 }  // namespace

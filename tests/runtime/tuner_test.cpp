@@ -11,6 +11,8 @@ namespace {
 using compiler::Variant;
 
 constexpr uint64_t kMillisecond = 1'000'000;
+constexpr compiler::Goal kQuick = compiler::Goal::quick_compile;
+constexpr compiler::Goal kFast = compiler::Goal::fast_code;
 
 // Has one kernel, of one `int`, and gives code that is never run. Left to choose, it takes 8 lanes, or 1 to be quick.
 class PretendProgram final : public compiler::Program {
@@ -22,11 +24,11 @@ class PretendProgram final : public compiler::Program {
   uint64_t global_variable_bytes() const override { return 0; }
   std::span<const std::byte> binary() const override { return {}; }
 
-  compiler::KernelResult compile_kernel(size_t /*index*/, const Variant& variant) const override {
+  compiler::KernelResult compile_kernel(size_t /*index*/, const Variant& variant, compiler::Goal goal) const override {
     ++compiles;
     auto code = std::make_shared<compiler::KernelCode>();
-    code->layout.width = variant.width != 0 ? variant.width : (variant.quick ? 1 : 8);
-    code->freedoms.width = true;
+    code->layout.width = variant.choices.width != 0 ? variant.choices.width : (goal == kQuick ? 1 : 8);
+    code->alternatives.widths = {code->layout.width / 2, code->layout.width * 2};
     return {code, ""};
   }
 
@@ -40,11 +42,9 @@ class TunerTest : public testing::Test {
  protected:
   using Cost = std::function<uint64_t(const Code&)>;
 
-  static Variant general(uint32_t row_multiple = 64, bool quick = false) {
+  static Variant general(uint32_t row_multiple = 64) {
     Variant variant;
-    variant.isa = abi::Isa::avx2;
-    variant.row_multiple = row_multiple;
-    variant.quick = quick;
+    variant.facts.size_multiple[0] = row_multiple;
     return variant;
   }
 
@@ -53,7 +53,7 @@ class TunerTest : public testing::Test {
     const Arguments arguments(std::as_bytes(std::span(&n, 1)));
     const abi::Extent size = {4096, 1, 1};
     const LaunchView view{program_->kernels()[0], arguments, size, size};
-    Tuner::Choice choice = tuner_->choose(view, tuner_->general_code(general()));
+    Tuner::Choice choice = tuner_->choose(view, tuner_->general_code(general(), kFast));
     if (choice.wants_time) tuner_->record(view, *choice.code, cost(*choice.code));
     return choice;
   }
@@ -76,14 +76,14 @@ uint64_t best_at_width_32(const Code& code) {
 TEST_F(TunerTest, AHotKernelClimbsToItsFastestWidthWithItsArgumentKnown) {
   const std::shared_ptr<Code> code = settle(7, best_at_width_32);
   EXPECT_EQ(code->kernel->layout.width, 32);
-  EXPECT_EQ(code->variant.known_arguments, (std::vector<compiler::KnownArgument>{{.index = 0, .bits = 7}}));
+  EXPECT_EQ(code->variant.facts.values, (compiler::ArgumentFacts{{.index = 0, .value = 7}}));
 }
 
 TEST_F(TunerTest, ALaunchThatBreaksAFactNeverGetsCodeThatReliesOnIt) {
   settle(7, best_at_width_32);
-  EXPECT_TRUE(launch(8, best_at_width_32).code->variant.known_arguments.empty());
+  EXPECT_TRUE(launch(8, best_at_width_32).code->variant.facts.values.empty());
   const std::shared_ptr<Code> code = settle(7, best_at_width_32);
-  EXPECT_TRUE(code->variant.known_arguments.empty());
+  EXPECT_TRUE(code->variant.facts.values.empty());
   EXPECT_EQ(code->kernel->layout.width, 32);
 }
 
@@ -94,17 +94,17 @@ TEST_F(TunerTest, TinyLaunchesAreNotWorthCompilingFor) {
 
 TEST_F(TunerTest, RowsOfEveryLengthCostOneMoreCompile) {
   for (const uint32_t multiple : {64, 8, 32, 4, 1, 2, 64}) {
-    const std::shared_ptr<Code> code = tuner_->general_code(general(multiple));
-    EXPECT_GE(multiple, std::min(code->variant.row_multiple, code->kernel->layout.width));
+    const std::shared_ptr<Code> code = tuner_->general_code(general(multiple), kFast);
+    EXPECT_GE(multiple, std::min<uint64_t>(code->variant.row_multiple(), code->kernel->layout.width));
   }
   EXPECT_EQ(program_->compiles, 2);
 }
 
 TEST_F(TunerTest, QuickCodeIsReplacedOnceItHasRunLong) {
-  const std::shared_ptr<Code> quick = tuner_->general_code(general(64, true));
-  EXPECT_EQ(tuner_->general_code(general(64, true)), quick);
+  const std::shared_ptr<Code> quick = tuner_->general_code(general(), kQuick);
+  EXPECT_EQ(tuner_->general_code(general(), kQuick), quick);
   quick->run_nanoseconds = 100 * (quick->compile_nanoseconds + 1);
-  EXPECT_EQ(tuner_->general_code(general(64, true))->kernel->layout.width, 8);
+  EXPECT_EQ(tuner_->general_code(general(), kQuick)->kernel->layout.width, 8);
 }
 
 Duel::Side winner_of(const std::function<uint64_t(Duel::Side, int)>& cost) {

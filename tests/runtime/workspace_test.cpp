@@ -9,7 +9,7 @@
 #include <cstring>
 #include <vector>
 
-#include "runtime/core/error.h"
+#include "runtime/base/error.h"
 
 namespace weft::launch {
 namespace {
@@ -84,7 +84,7 @@ TEST(Workspace, AKernelTakesNothingFromAFibersStack) {
 
 TEST(Workspace, MemoryThatCannotBeHadIsAnError) {
   const abi::Launch launch{};
-  EXPECT_THROW(run_groups({.launch = &launch, .scratch_bytes = size_t{1} << 60}, 0, 1), core::Error);
+  EXPECT_THROW(run_groups({.launch = &launch, .scratch_bytes = size_t{1} << 60}, 0, 1), Error);
 }
 
 }  // namespace

@@ -62,18 +62,19 @@ Topology synthetic(const char* description) {
   return topology;
 }
 
-std::vector<CpuList> seats_on(const char* description, const CpuList& cpus) {
-  return seats(synthetic(description), cpus);
+std::vector<CpuList> places_on(const char* description, const CpuList& cpus) {
+  return worker_places(synthetic(description), cpus);
 }
 
-TEST(Placement, ASeatIsTheAllowedCpusUnderOneCache) {
-  EXPECT_EQ(seats_on("pack:2 numa:1 l3:2 core:2 pu:1", {1, 2, 3, 7}), (std::vector<CpuList>{{1}, {2, 3}, {2, 3}, {7}}));
+TEST(Placement, AWorkersPlaceIsTheAllowedCpusUnderOneCache) {
+  EXPECT_EQ(places_on("pack:2 numa:1 l3:2 core:2 pu:1", {1, 2, 3, 7}),
+            (std::vector<CpuList>{{1}, {2, 3}, {2, 3}, {7}}));
 }
 
-TEST(Placement, ASeatNeverSpansNumaNodes) {
+TEST(Placement, AWorkersPlaceNeverSpansNumaNodes) {
   CpuList cpus(128);
   std::iota(cpus.begin(), cpus.end(), 0);
-  const std::vector<CpuList> places = seats_on("pack:2 l3:1 numa:2 core:32 pu:1", cpus);
+  const std::vector<CpuList> places = places_on("pack:2 l3:1 numa:2 core:32 pu:1", cpus);
   ASSERT_EQ(places.size(), 128);
   EXPECT_EQ(places[40], CpuList(cpus.begin() + 32, cpus.begin() + 64));
 }

@@ -31,10 +31,10 @@ bool covers(uint64_t count, const Split& split) {
 }
 
 TEST(Team, EveryIndexIsDoneOnce) {
-  Pace pace;
+  Rate rate;
   for (const uint64_t count : {1, 2, 3, 5, 31, 32, 33, 1000, 100'003, 7}) {
     EXPECT_TRUE(covers(count, [&](const RangeBody& body) { team().share(count, kMembers, body); })) << count;
-    EXPECT_TRUE(covers(count, [&](const RangeBody& body) { team().run(count, 1, pace, body); })) << count;
+    EXPECT_TRUE(covers(count, [&](const RangeBody& body) { team().run(count, 1, rate, body); })) << count;
   }
 }
 
@@ -66,11 +66,11 @@ TEST(Team, WhatThreadSanitizerIsToldHidesNoRaceBetweenMembers) {
 #endif
 
 TEST(Team, ARangeThatProvesLongIsSharedDespiteItsHistory) {
-  Pace pace;
-  team().run(1'000'000, 1, pace, [](uint64_t, uint64_t) {});
+  Rate rate;
+  team().run(1'000'000, 1, rate, [](uint64_t, uint64_t) {});
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<bool> helped = false;
-  team().run(64, 1, pace, [&](uint64_t first, uint64_t) {
+  team().run(64, 1, rate, [&](uint64_t first, uint64_t) {
     if (std::this_thread::get_id() != caller) {
       helped = true;
       helped.notify_all();

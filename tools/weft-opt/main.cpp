@@ -13,10 +13,11 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/analysis/item_parameters.h"
 #include "compiler/contracts.h"
 #include "compiler/frontend/frontend.h"
-#include "compiler/jit/target.h"
-#include "compiler/pipeline.h"
+#include "compiler/pipeline/pipeline.h"
+#include "compiler/target/machine.h"
 #include "tools/weft-opt/single_passes.h"
 
 namespace weft::compiler {
@@ -30,8 +31,6 @@ cl::OptionEnumValue choice(StringRef name, Enum value) {
   return {name, static_cast<int>(value), ""};
 }
 
-cl::OptionEnumValue choice(abi::Isa isa) { return choice(abi::isa_name(isa), isa); }
-
 struct Options {
   cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("<file>")};
   cl::opt<std::string> pass{"pass", cl::desc("Run only this pass, on IR")};
@@ -41,9 +40,7 @@ struct Options {
   cl::opt<std::string> kernel{"kernel", cl::desc("Compile only this kernel")};
   cl::opt<std::string> build_options{"options", cl::desc("OpenCL build options")};
   cl::opt<std::string> cpu{"tune", cl::desc("The CPU to tune for"), cl::init("x86-64")};
-  cl::opt<abi::Isa> isa{
-      "isa", cl::init(abi::Isa::avx2),
-      cl::values(choice(abi::Isa::sse41), choice(abi::Isa::avx), choice(abi::Isa::avx2), choice(abi::Isa::avx512))};
+  cl::opt<std::string> isa{"isa", cl::init("avx2")};
   cl::opt<unsigned> width{"width"};
   cl::opt<unsigned> rows{"rows", cl::init(1)};
   cl::opt<unsigned> row_multiple{"row-multiple", cl::init(1)};
@@ -52,27 +49,28 @@ struct Options {
   cl::list<std::string> checks{"check", cl::CommaSeparated, cl::desc("Some of bounds, races and barriers")};
   cl::opt<LaneAxis> axis{"axis", cl::values(choice("x", LaneAxis::x), choice("y", LaneAxis::y),
                                             choice("z", LaneAxis::z), choice("linear", LaneAxis::linear))};
-  cl::opt<bool> huge{"huge", cl::desc("Do not assume a compact launch")};
+  cl::opt<bool> huge{"huge", cl::desc("Do not assume a 32-bit launch")};
   cl::opt<bool> disjoint{"disjoint", cl::desc("Assume that buffers do not overlap")};
   cl::list<unsigned> local_size{"local-size", cl::CommaSeparated};
-  cl::list<uint64_t> known{"known", cl::CommaSeparated, cl::desc("Pairs of an argument's index and its bits")};
+  cl::list<uint64_t> known{"known", cl::CommaSeparated,
+                           cl::desc("Pairs of an argument's index and its value, format or size")};
 
-  Variant variant() const {
-    Variant result;
-    result.isa = isa;
-    result.checks = {is_contained(checks, "bounds"), is_contained(checks, "races"), is_contained(checks, "barriers")};
-    result.width = width;
-    result.quick = quick;
-    result.rows = rows;
-    result.streams_output = streams;
-    result.lane_axis = axis;
-    result.row_multiple = row_multiple;
-    result.compact = !huge;
-    result.disjoint_buffers = disjoint;
-    if (!local_size.empty()) result.local_size = {1, 1, 1};
-    for (auto [to, size] : zip(result.local_size, local_size)) to = size;
-    for (size_t at = 0; at + 1 < known.size(); at += 2) {
-      result.known_arguments.push_back({static_cast<uint32_t>(known[at]), known[at + 1]});
+  // Without a kernel, no argument is known.
+  Variant variant(const KernelInfo* info = nullptr) const {
+    Variant result{
+        .target = target::find(isa),
+        .checks = {is_contained(checks, "bounds"), is_contained(checks, "races"), is_contained(checks, "barriers")},
+        .facts = {.fits_32_bits = !huge, .disjoint_buffers = disjoint},
+        .choices = {.lane_axis = axis, .width = width, .rows = rows, .streams_output = streams}};
+    Facts& facts = result.facts;
+    facts.size_multiple[dimension_order(axis)[0]] = row_multiple;
+    if (!local_size.empty()) facts.local_size = {1, 1, 1};
+    for (auto [to, size] : zip(facts.local_size, local_size)) to = size;
+    for (size_t at = 0; info && at + 1 < known.size() && known[at] < info->arguments.size(); at += 2) {
+      const ArgumentKind kind = info->arguments[known[at]].kind;
+      ArgumentFacts& others = kind == ArgumentKind::image ? facts.image_formats : facts.values;
+      (kind == ArgumentKind::global_pointer ? facts.buffer_sizes : others)
+          .push_back({static_cast<uint32_t>(known[at]), known[at + 1]});
     }
     return result;
   }
@@ -88,14 +86,15 @@ Error show_pass(const Options& options, LLVMContext& context) {
 }
 
 Error show_kernel(const Options& options, Module& module, const KernelInfo& kernel) {
-  const auto target = make_target_machine(options.isa, options.cpu);
+  const auto target = make_target_machine(*target::find(options.isa), options.cpu);
   const auto print = [&](StringRef step, const Module& now) {
     if (step != options.step || options.assembly || options.remarks) return;
     const std::unique_ptr<Module> plain = CloneModule(now);
     StripDebugInfo(*plain);
     outs() << *plain;
   };
-  Expected<LoweredKernel> lowered = lower_kernel(module, kernel, options.variant(), *target, print);
+  Expected<LoweredKernel> lowered = lower_kernel(module, kernel, options.variant(&kernel),
+                                                 options.quick ? Goal::quick_compile : Goal::fast_code, *target, print);
   if (!lowered) return lowered.takeError();
   if (options.remarks) outs() << lowered->remarks;
   if (options.assembly) {
@@ -132,7 +131,11 @@ int main(int argc, char** argv) {
   using namespace weft::compiler;
   Options options;
   llvm::cl::ParseCommandLineOptions(argc, argv);
+  const llvm::ExitOnError exit_on_error("weft-opt: ");
+  if (weft::target::find(options.isa) == nullptr)
+    exit_on_error(llvm::createStringError("--isa must be " + weft::target::names()));
+  if (options.step == "freedoms") options.step = "rows";  // Its earlier name.
   start_verifying();
   llvm::LLVMContext context;
-  llvm::ExitOnError("weft-opt: ")(options.pass.empty() ? show_program(options, context) : show_pass(options, context));
+  exit_on_error(options.pass.empty() ? show_program(options, context) : show_pass(options, context));
 }

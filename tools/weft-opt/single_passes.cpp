@@ -2,12 +2,14 @@
 
 #include <llvm/IR/AssemblyAnnotationWriter.h>
 #include <llvm/Support/FormattedStream.h>
+#include <llvm/Target/TargetMachine.h>
 
+#include "compiler/analysis/locks.h"
+#include "compiler/analysis/remarks.h"
+#include "compiler/analysis/shapes.h"
 #include "compiler/passes/contraction.h"
 #include "compiler/passes/local_memory.h"
-#include "compiler/vectorizer/locks.h"
-#include "compiler/vectorizer/remarks.h"
-#include "compiler/vectorizer/shapes.h"
+#include "compiler/target/machine.h"
 #include "compiler/vectorizer/wide_masks.h"
 #include "compiler/vectorizer/widen.h"
 
@@ -38,7 +40,7 @@ class ShapeComments : public AssemblyAnnotationWriter {
 };
 
 ShapeQuestion question_for(const Function& function, const Variant& variant) {
-  ShapeQuestion question{Scope::vector, {}, variant.compact};
+  ShapeQuestion question{Scope::vector, {}, variant.facts.fits_32_bits};
   for (const Argument& argument : function.args())
     question.arguments.emplace_back(argument.getName().starts_with("id"));
   return question;
@@ -61,13 +63,15 @@ Error run_single_pass(StringRef name, Module& module, const Variant& variant) {
   }
 
   if (name == "widen") {
+    const auto machine = make_target_machine(*variant.target);
     for (Function* function : functions) {
       Remarks remarks;
-      widen(*function, question_for(*function, variant), {variant.width, variant.isa}, remarks);
+      const TargetTransformInfo costs = machine->getTargetTransformInfo(*function);
+      widen(*function, question_for(*function, variant), {variant.choices.width, *variant.target, costs}, remarks);
       function->eraseFromParent();
     }
   } else if (name == "contraction") {
-    resolve_contraction(module, variant.isa);
+    resolve_contraction(module, *variant.target);
   } else if (name == "unlock-local-atomics") {
     for (Function* function : functions) unlock_local_atomics(*function);
   } else if (name == "wide-masks") {

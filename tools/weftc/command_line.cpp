@@ -6,15 +6,13 @@
 #include <memory>
 #include <set>
 
-#include "abi/capabilities.h"
 #include "compiler/variant.h"
-#include "runtime/core/error.h"
+#include "runtime/base/error.h"
 #include "runtime/launch/plan.h"
+#include "target/capabilities.h"
 
 namespace weft::weftc {
 namespace {
-
-using core::join;
 
 constexpr std::string_view kHelp = R"(Usage: weftc [options] file...
 
@@ -53,11 +51,10 @@ uint32_t positive_number(std::string_view text) {
   return std::from_chars(std::to_address(text.begin()), end, number).ptr == end ? number : 0;
 }
 
-abi::Isa parse_isa(std::string_view name) {
-  const auto* found = std::ranges::find(abi::kIsaNames, name);
-  if (found == abi::kIsaNames.end())
-    throw UsageError(join("--isa is '", name, "', and must be sse4.1, avx, avx2 or avx512"));
-  return static_cast<abi::Isa>(found - abi::kIsaNames.begin());
+const target::Target* parse_target(std::string_view name) {
+  const target::Target* found = target::find(name);
+  if (found == nullptr) throw UsageError(join("--isa is '", name, "', and must be ", target::names()));
+  return found;
 }
 
 uint32_t parse_width(std::string_view text) {
@@ -73,12 +70,12 @@ abi::Extent parse_local_size(const std::string_view text) {
   for (uint64_t& length : size) {
     if (start > text.size()) break;
     const std::string_view part = text.substr(start, text.find(',', start) - start);
-    length = std::min(positive_number(part), abi::kMaxGroupSize + 1);
+    length = std::min(positive_number(part), target::kMaxGroupSize + 1);
     start += part.size() + 1;
   }
-  if (start <= text.size() || launch::volume(size) == 0 || launch::volume(size) > abi::kMaxGroupSize) {
+  if (start <= text.size() || abi::volume(size) == 0 || abi::volume(size) > target::kMaxGroupSize) {
     throw UsageError(join("--local-size is '", text, "', and must be one to three positive numbers, such as 16,16, ",
-                          "whose product is at most ", abi::kMaxGroupSize));
+                          "whose product is at most ", target::kMaxGroupSize));
   }
   return size;
 }
@@ -141,7 +138,7 @@ class Parser {
     } else if (const auto kernel = value_of("--kernel", word)) {
       request_.kernels.emplace_back(*kernel);
     } else if (const auto isa = value_of("--isa", word)) {
-      request_.isa = parse_isa(*isa);
+      request_.target = parse_target(*isa);
     } else if (const auto width = value_of("--width", word)) {
       request_.width = parse_width(*width);
     } else if (const auto size = value_of("--local-size", word)) {

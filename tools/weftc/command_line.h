@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "abi/isa.h"
 #include "abi/launch.h"
+#include "target/target.h"
 
 namespace weft::weftc {
 
@@ -29,8 +29,8 @@ struct Request {
   std::vector<std::string> build_options;
 
   // What machine code is made for.
-  std::vector<std::string> kernels;  // Empty for all.
-  std::optional<abi::Isa> isa;
+  std::vector<std::string> kernels;        // Empty for all.
+  const target::Target* target = nullptr;  // Null for this CPU's best.
   uint32_t width = 0;
   abi::Extent local_size{};
 };

@@ -13,14 +13,13 @@
 #include <system_error>
 
 #include "compiler/frontend/limits.h"
-#include "runtime/core/error.h"
+#include "runtime/base/error.h"
 #include "tools/weftc/command_line.h"
 
 namespace weft::weftc {
 namespace {
 
 namespace fs = std::filesystem;
-using core::join;
 
 [[noreturn]] void fail(std::string_view verb, const std::string& path, int error) {
   throw std::system_error(error, std::generic_category(), join("cannot ", verb, " '", path, "'"));

@@ -14,9 +14,8 @@
 #include <vector>
 
 #include "compiler/compiler.h"
+#include "runtime/base/error.h"
 #include "runtime/core/compiler_library.h"
-#include "runtime/core/error.h"
-#include "runtime/core/host.h"
 #include "runtime/launch/plan.h"
 #include "tools/weftc/command_line.h"
 #include "tools/weftc/files.h"
@@ -27,7 +26,6 @@ namespace {
 namespace fs = std::filesystem;
 using compiler::ListingFormat;
 using compiler::ProgramType;
-using core::join;
 using ProgramPointer = std::shared_ptr<const compiler::Program>;
 
 constexpr std::string_view kSpirvMagic = "\x03\x02\x23\x07";
@@ -165,11 +163,11 @@ class Driver {
     launch::Range range{.dimensions = 3, .local_size = known[0] != 0 ? known : abi::Extent{256, 1, 1}};
     std::ranges::transform(range.local_size, range.global_size.begin(),
                            [](uint64_t length) { return length * kGroupsEachWay; });
-    const abi::Isa isa = request_.isa.value_or(core::host::best_isa().value_or(abi::Isa::sse41));
-    compiler::Variant variant =
-        launch::choose_variant(kernel, range, launch::choose_local_size(kernel, range, 1), isa, 0);
-    if (kernel.observes_group) variant.local_size = known;
-    if (request_.width != 0 && kernel.sub_group_size == 0) variant.width = request_.width;
+    const target::Target* target = request_.target != nullptr ? request_.target : target::best_for_host();
+    compiler::Variant variant = launch::choose_variant(kernel, range, launch::choose_local_size(kernel, range, 1),
+                                                       target != nullptr ? *target : target::oldest(), 0);
+    if (kernel.observes_group) variant.facts.local_size = known;
+    if (request_.width != 0) variant.choices.width = request_.width;
     return variant;
   }
 

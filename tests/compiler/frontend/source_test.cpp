@@ -1,7 +1,7 @@
 // What source means: macros, includes, and what Weft defines where C does not.
 #include <climits>
 
-#include "abi/capabilities.h"
+#include "target/capabilities.h"
 #include "tests/compiler/compiler_test.h"
 
 namespace weft::compiler {
@@ -26,7 +26,7 @@ TEST_F(Source, WorksAsEditorsSaveIt) {
 TEST_F(Source, SeesAndCanEnableExactlyTheDevicesExtensions) {
   std::string source =
       "#if defined cl_amd_media_ops || !defined cl_khr_fp64 || __OPENCL_VERSION__ != 300\n#error\n#endif\n";
-  for (const abi::Capability& extension : abi::kExtensions) {
+  for (const target::Capability& extension : target::kExtensions) {
     const std::string name(extension.name);
     source += "#ifndef " + name + "\n#error\n#endif\n";
     source += "#pragma OPENCL EXTENSION " + name + " : enable\n";
@@ -52,7 +52,7 @@ TEST_F(Source, MayDefineAFunctionThatAnExtensionAlsoHas) {
 
 TEST_F(Source, KnowsTheLargestVariableFromVersion2) {
   EXPECT_THAT(run(kernel_with("*v = CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE;"), {0}, "-cl-std=CL3.0"),
-              ElementsAre(abi::kMaxGlobalVariableBytes));
+              ElementsAre(target::kMaxGlobalVariableBytes));
 }
 
 TEST_F(Source, IncludesComeFromEmbeddedHeadersThenFoldersThenTheWorkingFolder) {

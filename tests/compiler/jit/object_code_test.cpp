@@ -7,13 +7,13 @@ using ::testing::Not;
 
 class MachineCode : public CompilerTest {
  protected:
-  std::string assembly(const std::string& source, abi::Isa isa) {
-    const std::filesystem::path dumps = folder_ / abi::isa_name(isa);
+  std::string assembly(const std::string& source, const target::Target& isa) {
+    const std::filesystem::path dumps = folder_ / isa.name;
     ProgramBuilder dumping({}, dumps);
     Variant variant;
-    variant.isa = isa;
-    variant.width = 16;
-    EXPECT_EQ(program_of(dumping.build(source, ""))->compile_kernel(0, variant).error, "");
+    variant.target = &isa;
+    variant.choices.width = 16;
+    EXPECT_EQ(program_of(dumping.build(source, ""))->compile_kernel(0, variant, Goal::fast_code).error, "");
     for (const auto& file : std::filesystem::directory_iterator(dumps))
       if (file.path().extension() == ".s") return read_file(file.path());
     return "";
@@ -25,16 +25,16 @@ constexpr const char* kMultiplyAdd =
 
 TEST_F(MachineCode, EachInstructionSetUsesItsOwnRegistersAndFusesNothingUnasked) {
   using ::testing::AllOf;
-  EXPECT_THAT(assembly(kMultiplyAdd, abi::Isa::sse41), AllOf(HasSubstr("\tmulps"), Not(HasSubstr("ymm"))));
-  EXPECT_THAT(assembly(kMultiplyAdd, abi::Isa::avx), AllOf(HasSubstr("ymm"), Not(HasSubstr("vpbroadcast"))));
-  EXPECT_THAT(assembly(kMultiplyAdd, abi::Isa::avx2),
+  EXPECT_THAT(assembly(kMultiplyAdd, target::oldest()), AllOf(HasSubstr("\tmulps"), Not(HasSubstr("ymm"))));
+  EXPECT_THAT(assembly(kMultiplyAdd, *target::find("avx")), AllOf(HasSubstr("ymm"), Not(HasSubstr("vpbroadcast"))));
+  EXPECT_THAT(assembly(kMultiplyAdd, *target::find("avx2")),
               AllOf(HasSubstr("ymm"), Not(HasSubstr("zmm")), Not(HasSubstr("vfmadd"))));
-  EXPECT_THAT(assembly(kMultiplyAdd, abi::Isa::avx512), AllOf(HasSubstr("zmm"), Not(HasSubstr("vfmadd"))));
+  EXPECT_THAT(assembly(kMultiplyAdd, *target::find("avx512")), AllOf(HasSubstr("zmm"), Not(HasSubstr("vfmadd"))));
 }
 
 TEST_F(MachineCode, TheLayoutCoversPrivateArrays) {
   const ProgramPointer program = build(kernel_with("volatile int a[100000]; a[v[0]] = 1; v[0] = a[v[1]];"));
-  const KernelLayout layout = program->compile_kernel(0, {}).code->layout;
+  const KernelLayout layout = program->compile_kernel(0, {}, Goal::fast_code).code->layout;
   EXPECT_GE(layout.stack_bytes + layout.scratch_bytes({1, 1, 1}), 400000);
 }
 

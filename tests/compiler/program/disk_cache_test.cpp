@@ -56,8 +56,8 @@ TEST_F(Cache, FollowsOptionsAndVariants) {
   const ProgramPointer program = program_of(cached.build(kernel_with("v[get_global_id(0)] = 1;"), ""));
   Variant variant;
   for (const uint32_t width : {1, 4, 1, 4}) {
-    variant.width = width;
-    EXPECT_EQ(program->compile_kernel(0, variant).code->layout.width, width);
+    variant.choices.width = width;
+    EXPECT_EQ(program->compile_kernel(0, variant, Goal::fast_code).code->layout.width, width);
   }
 }
 

@@ -1,0 +1,125 @@
+#include "compiler/analysis/locks.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/analysis/objects.h"
+#include "compiler/analysis/retry_loops.h"
+#include "compiler/analysis/signals.h"
+#include "compiler/contracts.h"
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// Follows the signals that a loop receives through values, branches and memory.
+class Influence {
+ public:
+  Influence(const Loop& loop, const PostDominatorTree& post_dominators, bool disjoint_buffers)
+      : loop_(loop), post_dominators_(post_dominators), disjoint_buffers_(disjoint_buffers) {
+    for (const BasicBlock* block : loop.blocks()) {
+      for (const Instruction& instruction : *block) {
+        if (receives_signal(instruction)) signals_.push_back(&instruction);
+        if (!instruction.mayReadFromMemory()) continue;
+        for (const Value* object : objects_of(instruction)) readers_[object].push_back(&instruction);
+      }
+    }
+  }
+
+  // One that decides whether the loop goes on, or null.
+  const Instruction* find_steering_signal() {
+    for (const Instruction* signal : signals_) {
+      for (affected_.insert(signal); next_ < affected_.size(); ++next_) {
+        if (!stays_inside(*affected_[next_])) return signal;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  bool stays_inside(const Instruction& instruction) {
+    if (instruction.isTerminator()) return sides_meet_inside(*instruction.getParent());
+    for (const User* user : instruction.users()) {
+      if (loop_.contains(cast<Instruction>(user))) affected_.insert(cast<Instruction>(user));
+    }
+    if (!instruction.mayWriteToMemory() || isa<LoadInst>(instruction)) return true;
+    const SmallVector<const Value*, 2> written = objects_of(instruction);
+    for (auto& [object, readers] : readers_) {
+      const auto meets = [&](const Value* other) { return may_overlap(object, other, disjoint_buffers_); };
+      if (any_of(written, meets)) affected_.insert_range(std::exchange(readers, {}));
+    }
+    return true;
+  }
+
+  // The branch decides what is written until then, and what each phi takes.
+  bool sides_meet_inside(const BasicBlock& branching) {
+    const BasicBlock* meeting = post_dominators_[&branching]->getIDom()->getBlock();
+    SetVector<const BasicBlock*> blocks(from_range, successors(&branching));
+    for (size_t next = 0; next < blocks.size(); ++next) {
+      const BasicBlock* block = blocks[next];
+      if (!loop_.contains(block) || (block == loop_.getHeader() && block != meeting)) return false;
+      affected_.insert_range(make_pointer_range(block->phis()));
+      if (block == meeting) continue;
+      for (const Instruction& instruction : *block) {
+        if (instruction.mayWriteToMemory()) affected_.insert(&instruction);
+      }
+      blocks.insert_range(successors(block));
+    }
+    return true;
+  }
+
+  const Loop& loop_;
+  const PostDominatorTree& post_dominators_;
+  bool disjoint_buffers_;
+  SmallVector<const Instruction*> signals_;
+  MapVector<const Value*, SmallVector<const Instruction*>> readers_;
+  SetVector<const Instruction*> affected_;
+  size_t next_ = 0;
+};
+
+bool lies_under(const ControlNode* node, const ControlNode* top) {
+  while (node && node != top) node = node->parent;
+  return node != nullptr;
+}
+
+// Whether lanes that go round the loop, and so stand still while it runs, may have a signal to send.
+bool holds_up_a_sender(const Loop& loop, const Shapes& shapes) {
+  const ControlNode* waiting = nullptr;  // The lanes that enter this all wait together.
+  SmallVector<const Instruction*> partings;
+  for (const ControlNode* node = &shapes.tree().target(loop.getHeader()); node->parent; node = node->parent) {
+    if (!(node->parent->body == node ? shapes.loop_diverges(node->block) : shapes.has_own_mask(*node))) continue;
+    if (!waiting) waiting = node;
+    partings.push_back(node->parent->block->getTerminator());
+  }
+  if (!waiting) return false;
+  // In a loop, other lanes may enter it on a later turn.
+  const bool recurs = reached_before_barrier(partings.front()).contains(partings.front());
+  return any_of(reached_before_barrier(partings), [&](const Instruction* instruction) {
+    return sends_signal(*instruction) &&
+           (recurs || !lies_under(&shapes.tree().node(instruction->getParent()), waiting));
+  });
+}
+
+}  // namespace
+
+SpinWait find_spin_wait(Function& function, const Shapes& shapes) {
+  ensure(shapes.scope() == Scope::vector, "spin waits are sought with the shapes of a vector");
+  SpinWait wait;
+  if (shapes.tree().loops().empty() || none_of(instructions(function), receives_signal)) return wait;
+  const DominatorTree dominators(function);
+  const PostDominatorTree post_dominators(function);
+  for (const Loop* loop : shapes.tree().loops().getLoopsInPreorder()) {
+    const Instruction* read = Influence(*loop, post_dominators, shapes.disjoint_buffers()).find_steering_signal();
+    if (!read || only_retries(*loop, dominators)) continue;
+    wait = {read, shapes.loop_diverges(loop->getHeader()) || holds_up_a_sender(*loop, shapes)};
+    if (wait.blocks_lanes) break;
+  }
+  return wait;
+}
+
+}  // namespace weft::compiler

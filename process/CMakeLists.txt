@@ -1,0 +1,4 @@
+find_package(Threads REQUIRED)
+
+add_library(weft_process STATIC thread.cpp)
+target_link_libraries(weft_process PUBLIC Threads::Threads)

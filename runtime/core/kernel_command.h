@@ -1,0 +1,16 @@
+// The command that launches a kernel.
+#pragma once
+
+#include <memory>
+
+#include "runtime/core/kernel.h"
+#include "runtime/core/queue.h"
+#include "runtime/launch/plan.h"
+
+namespace weft::core {
+
+// Throws as launch::KernelLaunch does.
+std::unique_ptr<Action> make_kernel_command(const Device& device, const Kernel& kernel, Arguments arguments,
+                                            const launch::Range& range);
+
+}  // namespace weft::core

@@ -1,0 +1,56 @@
+// All that the compiler and the runtime know of a kind of CPU. Nothing else tells instruction sets apart.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace weft::target {
+
+// The smallest page.
+inline constexpr size_t kPageBytes = 4096;
+inline constexpr size_t kCacheLineBytes = 64;
+
+// How one library names its vector routines, and how many bytes they take at a call.
+struct VectorRoutines {
+  std::string_view prefix;
+  std::string_view suffix;
+  unsigned bytes;
+};
+
+struct Target {
+  std::string_view name;
+  std::string_view features;  // By LLVM's names, with spaces between them.
+  bool (*runs_here)();
+
+  unsigned register_bytes;
+  unsigned integer_register_bytes;
+  bool has_fma;
+  // Without them, a comparison gives all ones or all zeros in each element of an ordinary register.
+  bool has_mask_registers;
+  // Shuffles are cheap within blocks of this size.
+  unsigned shuffle_block_bytes = 16;
+  // No instruction faults for want of this alignment or less.
+  unsigned unchecked_alignment = 8;
+
+  VectorRoutines sleef;
+  VectorRoutines libmvec;
+
+  // Of 32 bits each.
+  unsigned register_lanes() const { return register_bytes / 4; }
+};
+
+// Each has the instructions of those before it.
+std::span<const Target> all();
+inline const Target& oldest() { return all().front(); }
+
+// Null if there is none of that name.
+const Target* find(std::string_view name);
+// For a message: "sse4.1, avx, avx2 or avx512".
+std::string names();
+
+// The best that this CPU runs, but none after `limit`, which may be null. Null if the CPU is too old.
+const Target* best_for_host(const Target* limit = nullptr);
+
+}  // namespace weft::target
