@@ -14,6 +14,8 @@ add_library(
   analysis/shapes.cpp
   analysis/signals.cpp
   analysis/strides.cpp
+  analysis/valued_arguments.cpp
+  analysis/work.cpp
   check/accesses.cpp
   check/barriers.cpp
   check/bounds.cpp

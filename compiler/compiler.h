@@ -17,17 +17,28 @@
 
 namespace weft::compiler {
 
-// Which other choices would give different code, and might give faster code.
+// What knowing an integer argument's value would do for the code.
+enum class Worth : uint8_t { little, much_if_small, much };
+
+struct ValuedArgument {
+  uint32_t index = 0;
+  Worth worth = Worth::little;
+};
+
+// Which other facts and choices would give different code, and might give faster code.
 struct Alternatives {
   std::vector<uint32_t> widths;  // The most promising last.
   bool rows = false;
   bool streams_output = false;
+  std::vector<ValuedArgument> arguments;
+  uint32_t widening_percent = 100;  // How long vector code would take to compile, beside scalar code.
 };
 
 // What one variant's code needs from the thread that runs it.
 struct KernelLayout {
   uint32_t width = 1;
   LaneAxis lane_axis = LaneAxis::x;
+  uint32_t rows = 1;
   uint64_t fixed_scratch_bytes = 0;
   uint64_t scratch_bytes_per_item = 0;
   uint64_t stack_bytes = 0;  // An upper bound.
@@ -42,17 +53,32 @@ struct KernelLayout {
 
 struct CheckTable;
 
+// What the compiler has made of a variant.
+struct CodeInfo {
+  KernelLayout layout;
+  Facts relies_on;           // Those of the variant's facts that the code needs.
+  bool is_baseline = false;  // Scalar, only to be compiled sooner.
+  Alternatives alternatives;
+  Transformations transformations;
+  std::string width_reason;          // Empty if the variant gave the width.
+  std::string remarks;               // The vectorizer's decisions, a line each.
+  uint64_t compile_nanoseconds = 0;  // Of CPU time, in whichever process compiled it.
+  // Null unless the variant has checks.
+  std::shared_ptr<CheckTable> check_table;
+
+  // `given` says who gave the width, if the variant did.
+  std::string explanation(const std::string& kernel, const std::string& given) const {
+    return kernel + ": width " + std::to_string(layout.width) + " (" + (width_reason.empty() ? given : width_reason) +
+           ")\n" + remarks;
+  }
+};
+
 // Loaded machine code, which stays valid for as long as this object lives.
-struct KernelCode {
+struct KernelCode : CodeInfo {
   virtual ~KernelCode() = default;
 
   abi::KernelEntry entry = nullptr;
-  KernelLayout layout;
-  Alternatives alternatives;
-  Transformations transformations;
-  std::string remarks;  // The vectorizer's decisions, a line each.
-  // Null unless the variant has checks: see compiler/check_table.h.
-  std::shared_ptr<const CheckTable> check_table;
+  bool is_from_cache = false;
 };
 
 struct KernelResult {
@@ -73,7 +99,11 @@ class Program {
   virtual std::span<const std::byte> binary() const = 0;  // For CL_PROGRAM_BINARIES.
 
   // Compiles a kernel, or takes it from the disk cache. The caller keeps the result.
-  virtual KernelResult compile_kernel(size_t index, const Variant& variant, Goal goal) const = 0;
+  virtual KernelResult compile_kernel(size_t index, const Variant& variant, const Effort& effort) const = 0;
+
+  // Bytes about a kernel that the disk cache keeps for later processes. They are empty if it has none.
+  virtual std::string recall(size_t index, const std::string& key) const = 0;
+  virtual void remember(size_t index, const std::string& key, const std::string& bytes) const = 0;
 };
 
 enum class BuildStatus : uint8_t { success, invalid_options, invalid_binary, failure };

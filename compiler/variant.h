@@ -62,7 +62,7 @@ constexpr uint64_t row_length(const abi::Extent& size, LaneAxis axis) {
 struct Choices {
   LaneAxis lane_axis = LaneAxis::x;
   uint32_t width = 0;  // Work-items side by side: a power of two, or 0 to leave it to vectorizer/width.h.
-  uint32_t rows = 1;   // Rows of work-items side by side.
+  uint32_t rows = 0;   // Rows of work-items side by side, or 0 to leave it to the compiler.
   bool streams_output = false;
 
   auto operator<=>(const Choices&) const = default;
@@ -92,7 +92,36 @@ struct Variant {
   auto operator<=>(const Variant&) const = default;
 };
 
-// What the compiler aims for in the choices that a variant leaves to it.
-enum class Goal : uint8_t { fast_code, quick_compile };
+// The layouts of these for fields.h. A structured binding stops compiling when its struct gains a member, so none is
+// left out.
+void transfer_facts(auto& stream, auto& facts) {
+  auto& [fits_32_bits, disjoint_buffers, local_size, size_multiple, values, image_formats, buffer_sizes] = facts;
+  stream.fields(fits_32_bits, disjoint_buffers, local_size, size_multiple);
+  for (auto* known : {&values, &image_formats, &buffer_sizes})
+    stream.list(*known, [](auto& list, auto& fact) { list.fields(fact.index, fact.value); });
+}
+
+void transfer_choices(auto& stream, auto& choices) {
+  auto& [lane_axis, width, rows, streams_output] = choices;
+  stream.fields(lane_axis, width, rows, streams_output);
+}
+
+void write_variant(auto& key, const Variant& variant) {
+  const auto& [target, checks, facts, choices] = variant;
+  const auto& [bounds, races, barriers] = checks;
+  key.fields(target->name, bounds, races, barriers);
+  transfer_facts(key, facts);
+  transfer_choices(key, choices);
+}
+
+// How much a caller wants spent on a variant.
+struct Effort {
+  // How many work-items each thread has to run at once, with which arguments. If that would not repay vectorizing the
+  // kernel, the result is baseline code. 0 asks for the best code.
+  uint64_t work_items = 0;
+  ArgumentFacts likely_values{};
+  bool only_cached = false;  // Fail rather than compile.
+  bool is_optional = false;  // Nothing waits for it, so neither does `fork`.
+};
 
 }  // namespace weft::compiler

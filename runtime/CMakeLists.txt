@@ -36,19 +36,26 @@ add_library(weft_runtime STATIC
   core/queue.cpp
   core/shared_allocation.cpp
   core/transfer.cpp
+  launch/budget.cpp
+  launch/candidates.cpp
   launch/child_calls.cpp
   launch/child_graph.cpp
   launch/code.cpp
   launch/code_store.cpp
-  launch/drawn_variant.cpp
+  launch/compile_queue.cpp
+  launch/duel.cpp
   launch/facts.cpp
   launch/family.cpp
+  launch/forced_variant.cpp
+  launch/history.cpp
   launch/kernel_launch.cpp
   launch/plan.cpp
   launch/printf_buffer.cpp
   launch/program_scope.cpp
   launch/ranges.cpp
+  launch/slices.cpp
   launch/tuner.cpp
+  launch/tuner_code.cpp
   launch/workspace.cpp
   trace/commands.cpp
   trace/events.cpp

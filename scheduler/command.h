@@ -23,6 +23,12 @@ using Outcome = int;
 inline constexpr Outcome kSucceeded = 0;
 inline constexpr Outcome kDependencyFailed = 1;
 
+// When a command's own part began, if it first waited for code, and ended, if it went on with children. Otherwise 0.
+struct OwnTimes {
+  uint64_t start = 0;
+  uint64_t end = 0;
+};
+
 // What a command does. It is destroyed before the command ends, along with whatever it kept alive.
 class Work {
  public:
@@ -31,8 +37,8 @@ class Work {
   virtual Outcome run() noexcept = 0;
   // The application's own code may sleep or need a deep stack. It gets a thread that does not count as computing.
   virtual bool may_block() const { return false; }
-  // After run(): when its own part ended, if it then went on with children. Otherwise 0.
-  virtual uint64_t own_end_nanoseconds() const { return 0; }
+  // After run().
+  virtual OwnTimes own_times() const { return {}; }
 };
 
 class Command {

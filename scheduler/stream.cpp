@@ -223,7 +223,11 @@ void Stream::run(Lock& lock, Command& command) {
     const bool nested = std::exchange(running_command, true);
     const bool blocks_runner = work->may_block() && !command.reserved_;
     if (outcome == kSucceeded) outcome = blocks_runner ? runners_->run_blocking(*work) : work->run();
-    if (command.timed_) command.own_end_ = work->own_end_nanoseconds();
+    if (command.timed_) {
+      const OwnTimes own = work->own_times();
+      if (own.start != 0) command.times_[static_cast<size_t>(Phase::running)] = own.start;
+      command.own_end_ = own.end;
+    }
     command.is_ending_.store(true, std::memory_order_relaxed);
     Callbacks* const outer = std::exchange(after_command, &held_back);
     work.reset();

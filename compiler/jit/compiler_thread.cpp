@@ -32,6 +32,7 @@ Gate* gate = nullptr;
 
 struct Job {
   llvm::function_ref<llvm::Error()> body;
+  bool is_counted;
   llvm::Error result = llvm::Error::success();
   bool is_over = false;
   bool is_abandoned = false;
@@ -43,7 +44,7 @@ thread_local Job* current_job = nullptr;
 void end_job(Job& job) {
   const std::scoped_lock lock(gate->mutex);
   job.is_over = true;
-  --gate->running;
+  if (job.is_counted) --gate->running;
   gate->changed.notify_all();
 }
 
@@ -95,8 +96,8 @@ std::unique_lock<std::mutex> lock_gate() {
 
 }  // namespace
 
-llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job) {
-  Job state{job};
+llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job, AtFork at_fork) {
+  Job state{job, at_fork == AtFork::finish};
   auto lock = lock_gate();
   gate->changed.wait(lock, [] { return gate->running < gate->limit && gate->waiting_forks == 0; });
   try {
@@ -104,7 +105,7 @@ llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job) {
   } catch (const std::system_error& error) {
     return llvm::createStringError("cannot start a compiler thread: " + error.code().message());
   }
-  ++gate->running;
+  if (state.is_counted) ++gate->running;
   gate->changed.wait(lock, [&] { return state.is_over; });
 
   if (state.is_abandoned)

@@ -7,8 +7,12 @@
 
 namespace weft::compiler {
 
-// Waits for the job. Several run at once. `fork` waits for those that are running, so a child can compile too.
-llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job);
+// `fork` waits for a job that is to finish, so that the child finds no lock taken and can compile too. A job that may
+// be abandoned works only in an LLVMContext of its own.
+enum class AtFork : uint8_t { finish, abandon };
+
+// Waits for the job. Several run at once.
+llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job, AtFork at_fork = AtFork::finish);
 
 // Runs a short step that takes LLVM's locks on the calling thread, at a time when no thread is in `fork`.
 void run_between_forks(llvm::function_ref<void()> step);

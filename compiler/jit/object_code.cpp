@@ -81,11 +81,12 @@ llvm::Error dump(const llvm::Module& module, llvm::TargetMachine& target, const 
 }  // namespace
 
 llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
-                                           Goal goal, const std::string& dump_path, const DebugSettings& debug) {
+                                           const Effort& effort, const std::string& dump_path,
+                                           const DebugSettings& debug) {
   const Diagnostics& diagnostics = collect_diagnostics(module.getContext());
   const auto target = make_target_machine(*variant.target);
   if (auto error = dump_path.empty() ? llvm::Error::success() : verify(module, "normalised")) return error;
-  auto lowered = lower_kernel(module, kernel, variant, goal, *target);
+  auto lowered = lower_kernel(module, kernel, variant, effort, *target);
   if (!lowered) return lowered.takeError();
   if (auto error = dump_path.empty() ? llvm::Error::success() : dump(module, *target, dump_path, diagnostics))
     return error;
@@ -109,9 +110,7 @@ llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInf
 
   // There is no recursion, so no frame is on the stack twice.
   lowered->layout.stack_bytes = std::max(lowered->layout.stack_bytes, diagnostics.frame_bytes) + kHostCallStackBytes;
-  return ObjectCode{
-      std::move(*bytes),           lowered->layout, lowered->alternatives, lowered->transformations,
-      std::move(lowered->remarks), has_debug_info,  std::move(sources),    std::move(lowered->check_table)};
+  return ObjectCode{std::move(*bytes), std::move(*lowered), has_debug_info, std::move(sources)};
 }
 
 llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target) {
@@ -136,7 +135,7 @@ llvm::Expected<ObjectCode> compile_data(llvm::Module& module) {
   llvm::StripDebugInfo(module);
   auto bytes = emit(module, *make_target_machine(target::oldest()), llvm::CodeGenFileType::ObjectFile, diagnostics);
   if (!bytes) return bytes.takeError();
-  return ObjectCode{std::move(*bytes), {}, {}, {}, {}};
+  return ObjectCode{std::move(*bytes)};
 }
 
 }  // namespace weft::compiler

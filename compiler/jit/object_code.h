@@ -18,19 +18,16 @@ namespace weft::compiler {
 
 struct ObjectCode {
   std::string bytes;
-  KernelLayout layout;
-  Alternatives alternatives;
-  Transformations transformations;
-  std::string remarks;
+  CodeInfo info{};
   bool has_debug_info = false;
   std::vector<SourceFile> sources{};  // Named by the debug information, and still to be written.
-  std::shared_ptr<CheckTable> check_table{};
 };
 
 // Needs what lower_kernel needs. With a `dump_path`, verifies the IR, and writes it and the assembly to that path
 // followed by .ll and .s. Debug information is kept only for a profiler, or for a program built with -g.
 llvm::Expected<ObjectCode> compile_variant(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
-                                           Goal goal, const std::string& dump_path, const DebugSettings& debug);
+                                           const Effort& effort, const std::string& dump_path,
+                                           const DebugSettings& debug);
 
 // For a module that lower_kernel has left. Comments give the source lines.
 llvm::Expected<std::string> emit_assembly(llvm::Module& module, llvm::TargetMachine& target);

@@ -191,7 +191,7 @@ class EntryBuilder {
 }  // namespace
 
 KernelLayout scratch_layout(const EntryPlan& plan) {
-  KernelLayout layout{plan.width, plan.variant.choices.lane_axis, item_memory_start(plan)};
+  KernelLayout layout{plan.width, plan.variant.choices.lane_axis, plan.variant.choices.rows, item_memory_start(plan)};
   if (plan.keeps_items()) {
     layout.scratch_bytes_per_item = divideCeil(plan.item_memory.bytes(), plan.width);
   } else {

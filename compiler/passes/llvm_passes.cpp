@@ -1,6 +1,7 @@
 #include "compiler/passes/llvm_passes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/PassTimingInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
@@ -16,8 +17,12 @@ namespace weft::compiler {
 using namespace llvm;
 
 struct LlvmPasses::Managers {
-  explicit Managers(TargetMachine& target) : builder(&target) {}
+  explicit Managers(TargetMachine& target) : builder(&target, {}, std::nullopt, &callbacks) {
+    timer.registerCallbacks(callbacks);
+  }
 
+  PassInstrumentationCallbacks callbacks;
+  TimePassesHandler timer;  // For weft-opt --time-passes.
   PassBuilder builder;
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -26,7 +31,7 @@ struct LlvmPasses::Managers {
 };
 
 LlvmPasses::LlvmPasses(TargetMachine& target) : managers_(std::make_unique<Managers>(target)) {
-  auto& [builder, loops, functions, call_graph, modules] = *managers_;
+  auto& [callbacks, timer, builder, loops, functions, call_graph, modules] = *managers_;
   // Kernels have no C library, and folding with the host's would change results.
   TargetLibraryInfoImpl no_library(target.getTargetTriple());
   no_library.disableAllFunctions();

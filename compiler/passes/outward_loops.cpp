@@ -1,12 +1,10 @@
 #include "compiler/passes/outward_loops.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/analysis/calls.h"
+#include "compiler/analysis/evolution.h"
 #include "compiler/analysis/item_parameters.h"
 #include "compiler/analysis/private_bytes.h"
 #include "compiler/analysis/remarks.h"
@@ -28,15 +26,7 @@ constexpr unsigned kShortTripCount = 16;
 
 class LoopJudge {
  public:
-  LoopJudge(Function& item, const Shapes& shapes)
-      : item_(item),
-        shapes_(shapes),
-        dominators_(item),
-        loops_(dominators_),
-        library_facts_(item.getParent()->getTargetTriple()),
-        library_(library_facts_),
-        assumptions_(item),
-        evolution_(item, library_, assumptions_, dominators_, loops_) {}
+  LoopJudge(Function& item, const Shapes& shapes) : item_(item), shapes_(shapes), analyses_(item) {}
 
   const LoopInfo& loops() const { return loops_; }
 
@@ -80,12 +70,9 @@ class LoopJudge {
 
   Function& item_;
   const Shapes& shapes_;
-  DominatorTree dominators_;
-  LoopInfo loops_;
-  TargetLibraryInfoImpl library_facts_;
-  TargetLibraryInfo library_;
-  AssumptionCache assumptions_;
-  ScalarEvolution evolution_;
+  Evolution analyses_;
+  const LoopInfo& loops_ = analyses_.loops;
+  ScalarEvolution& evolution_ = analyses_.scalars;
 };
 
 }  // namespace

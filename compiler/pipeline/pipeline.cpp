@@ -4,13 +4,13 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/analysis/calls.h"
 #include "compiler/analysis/private_bytes.h"
 #include "compiler/analysis/remarks.h"
 #include "compiler/analysis/signals.h"
+#include "compiler/analysis/valued_arguments.h"
 #include "compiler/check/checks.h"
 #include "compiler/contracts.h"
 #include "compiler/ir_contract.h"
@@ -77,12 +77,12 @@ bool calls_primitive(const Instruction& instruction) {
 
 class Pipeline {
  public:
-  Pipeline(Module& module, const KernelInfo& kernel, Variant variant, Goal goal, TargetMachine& machine,
+  Pipeline(Module& module, const KernelInfo& kernel, Variant variant, const Effort& effort, TargetMachine& machine,
            StepObserver observer)
       : module_(module),
         kernel_(kernel),
         variant_(std::move(variant)),
-        goal_(goal),
+        effort_(effort),
         function_(module.getFunction((kProgramPrefix + kernel.name).str())),
         source_(function_->getSubprogram()),
         costs_(machine.getTargetTransformInfo(*function_)),
@@ -91,7 +91,7 @@ class Pipeline {
         optimises_(!function_->hasOptNone()),
         variables_(*function_, kernel) {}
 
-  Expected<LoweredKernel> run() {
+  Expected<CodeInfo> run() {
     if (Error error = make_one_function()) return error;
     simplify();
     place_memory();
@@ -172,8 +172,9 @@ class Pipeline {
     llvm_passes_.make_structured(*function_);
     const Shapes shapes(*function_, across(Scope::vector, *function_, facts_));
     const SpinWait wait = find_spin_wait(*function_, shapes);
-    width_ = choose_width(*function_, shapes, wait, kernel_, variant_, goal_, costs_, remarks_);
+    width_ = choose_width(*function_, shapes, wait, kernel_, variant_, effort_, costs_, remarks_);
     ensure(std::has_single_bit(width_.width) && width_.width <= kMaxWidth, "the width is a small power of two");
+    alternatives_.arguments = find_valued_arguments(*function_, shapes, kernel_);
     may_wait_ = wait.read != nullptr;
   }
 
@@ -215,6 +216,7 @@ class Pipeline {
     }
     // After the blocks, whose stores are streamed too.
     if (optimises_) stream_output();
+    if (!alternatives_.rows || choices_.rows == 0) choices_.rows = 1;
     // Until now, an atomic operation has kept lanes and rows from colliding.
     for_each(module_, unlock_local_atomics);
     done("rows");
@@ -257,15 +259,33 @@ class Pipeline {
     done("optimise");
   }
 
-  LoweredKernel describe(const EntryPlan& plan) {
+  CodeInfo describe(const EntryPlan& plan) {
     note_transformations();
     alternatives_.widths = width_.others;
-    LoweredKernel lowered{
-        scratch_layout(plan), alternatives_, remarks_.transformations(),
-        formatv("{0}: width {1} ({2})\n{3}", kernel_.name, width_.width, width_.reason, remarks_.lines()),
-        std::move(check_table_)};
-    for (const Function& function : module_) lowered.layout.stack_bytes += alloca_bytes(function);
-    return lowered;
+    alternatives_.widening_percent = width_.widening_percent;
+    CodeInfo info{.layout = scratch_layout(plan),
+                  .relies_on = needed_facts(),
+                  .is_baseline = width_.is_baseline,
+                  .alternatives = std::move(alternatives_),
+                  .transformations = remarks_.transformations(),
+                  .width_reason = width_.reason,
+                  .remarks = remarks_.lines(),
+                  .check_table = std::move(check_table_)};
+    for (const Function& function : module_) info.layout.stack_bytes += alloca_bytes(function);
+    return info;
+  }
+
+  Facts needed_facts() const {
+    Facts needed = facts_;
+    for (auto [axis, multiple] : enumerate(needed.size_multiple)) {
+      const bool has_lanes = choices_.lane_axis == LaneAxis::linear || axis == static_cast<size_t>(choices_.lane_axis);
+      multiple = std::min<uint64_t>(multiple, has_lanes ? width_.width : 1);
+    }
+    std::erase_if(needed.buffer_sizes, [&](ArgumentFact size) {
+      return none_of(counters_,
+                     [&](const PrivateCounters& own) { return own.parameter == kFirstArgument + size.index; });
+    });
+    return needed;
   }
 
   // Those that belong to no one pass.
@@ -305,8 +325,8 @@ class Pipeline {
   Variant variant_;
   const target::Target& target_ = *variant_.target;
   Facts& facts_ = variant_.facts;
-  const Choices& choices_ = variant_.choices;
-  const Goal goal_;
+  Choices& choices_ = variant_.choices;
+  const Effort& effort_;
   Function* function_;  // The kernel, then its item function, and at last the entry.
   DISubprogram* const source_;
   const TargetTransformInfo costs_;
@@ -329,9 +349,9 @@ class Pipeline {
 
 }  // namespace
 
-Expected<LoweredKernel> lower_kernel(Module& module, const KernelInfo& kernel, const Variant& variant, Goal goal,
-                                     TargetMachine& machine, StepObserver observer) {
-  return Pipeline(module, kernel, variant, goal, machine, observer).run();
+Expected<CodeInfo> lower_kernel(Module& module, const KernelInfo& kernel, const Variant& variant, const Effort& effort,
+                                TargetMachine& machine, StepObserver observer) {
+  return Pipeline(module, kernel, variant, effort, machine, observer).run();
 }
 
 }  // namespace weft::compiler

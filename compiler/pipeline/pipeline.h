@@ -18,20 +18,14 @@ namespace weft::compiler {
 // The abi::KernelEntry in a lowered module is named this, followed by the kernel's name.
 inline constexpr const char* kEntryPrefix = "weft.";
 
-struct LoweredKernel {
-  KernelLayout layout;  // Its stack_bytes counts only what the IR allocates, not the code generator's spills.
-  Alternatives alternatives;
-  Transformations transformations;
-  std::string remarks;
-  std::shared_ptr<CheckTable> check_table{};
-};
-
 // Shown the module after each step, by name.
 using StepObserver = llvm::function_ref<void(llvm::StringRef step, const llvm::Module& module)>;
 
 // Needs: normalised IR (see ir_contract.h), fully read, in which program-scope variables are declarations.
-// Leaves: the entry, as the only exported symbol.
-llvm::Expected<LoweredKernel> lower_kernel(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
-                                           Goal goal, llvm::TargetMachine& machine, StepObserver observer = nullptr);
+// Leaves: the entry, as the only exported symbol. The layout's stack_bytes counts only what the IR allocates, not the
+// code generator's spills.
+llvm::Expected<CodeInfo> lower_kernel(llvm::Module& module, const KernelInfo& kernel, const Variant& variant,
+                                      const Effort& effort, llvm::TargetMachine& machine,
+                                      StepObserver observer = nullptr);
 
 }  // namespace weft::compiler

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "compiler/program/fields.h"
+#include "compiler/fields.h"
 
 namespace weft::compiler {
 namespace {

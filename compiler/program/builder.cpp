@@ -2,12 +2,12 @@
 
 #include <llvm/Linker/Linker.h>
 
+#include "compiler/fields.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/references.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/jit/diagnostics.h"
 #include "compiler/program/binary.h"
-#include "compiler/program/fields.h"
 #include "compiler/program/listing.h"
 #include "compiler/program/modules.h"
 #include "compiler/spirv/spirv.h"
@@ -105,6 +105,21 @@ BuildResult run_build(const ProgramSettings& settings, llvm::function_ref<llvm::
   return {BuildStatus::success, output.log, llvm::cantFail(open_program(std::move(output.binary), settings))};
 }
 
+// `step` runs only if the cache does not have its output, and no other process is about to store it.
+BuildResult run_cached_build(const ProgramSettings& settings, llvm::StringRef key,
+                             llvm::function_ref<llvm::Error(Output&)> step) {
+  return run_build(settings, [&](Output& output) -> llvm::Error {
+    const auto find = [&] {
+      std::optional<Output> cached = find_output(settings.cache, key);
+      if (cached) output = std::move(*cached);
+      return cached.has_value();
+    };
+    if (find()) return llvm::Error::success();
+    const DiskCache::Claim claim = settings.cache.claim(key);
+    return find() ? llvm::Error::success() : step(output);
+  });
+}
+
 }  // namespace
 
 ProgramBuilder::ProgramBuilder(const CacheSettings& cache, const std::string& dump_folder, const DebugSettings& debug)
@@ -125,15 +140,10 @@ BuildResult ProgramBuilder::from_source(ProgramType type, const std::string& sou
   if (!parsed) return refusal(BuildStatus::invalid_options, parsed.takeError());
   parsed->is_whole_program = type == ProgramType::executable;
 
-  return run_build(settings_, [&](Output& output) {
-    FieldWriter key;
-    key.fields("source", type, checksum(source), options);
-    for (const EmbeddedHeader& header : headers) key.fields(header.name, checksum(header.text));
-    if (auto cached = find_output(settings_.cache, key.bytes())) {
-      output = std::move(*cached);
-      return llvm::Error::success();
-    }
-
+  FieldWriter key;
+  key.fields("source", type, checksum(source), options);
+  for (const EmbeddedHeader& header : headers) key.fields(header.name, checksum(header.text));
+  return run_cached_build(settings_, key.bytes(), [&](Output& output) {
     llvm::LLVMContext context;
     collect_diagnostics(context);
     Translation translation = translate_source(context, source, *parsed, headers);
@@ -164,15 +174,10 @@ BuildResult ProgramBuilder::build_spirv(ProgramType type, const std::string& mod
   auto parsed = parse_build_options(options);
   if (!parsed) return refusal(BuildStatus::invalid_options, parsed.takeError());
 
-  return run_build(settings_, [&](Output& output) -> llvm::Error {
-    FieldWriter key;
-    key.fields("SPIR-V", type, checksum(module), options);
-    for (const auto& [id, value] : constants) key.fields(id, value);
-    if (auto cached = find_output(settings_.cache, key.bytes())) {
-      output = std::move(*cached);
-      return llvm::Error::success();
-    }
-
+  FieldWriter key;
+  key.fields("SPIR-V", type, checksum(module), options);
+  for (const auto& [id, value] : constants) key.fields(id, value);
+  return run_cached_build(settings_, key.bytes(), [&](Output& output) -> llvm::Error {
     llvm::LLVMContext context;
     collect_diagnostics(context);
     auto translated = spirv::translate(context, module, constants, *parsed);

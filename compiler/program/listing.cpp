@@ -26,12 +26,12 @@ llvm::Expected<std::string> list_kernels(const BinaryContents& program, std::spa
     const KernelInfo& kernel = program.kernels.at(index);
     auto module = read_kernel_module(context, program.bitcode, kernel.name, program.global_variable_bytes > 0);
     if (!module) return module.takeError();
-    auto lowered = lower_kernel(**module, kernel, variant, Goal::fast_code, *target);
+    auto lowered = lower_kernel(**module, kernel, variant, {}, *target);
     if (!lowered)
       return llvm::createStringError("cannot compile the kernel '" + kernel.name +
                                      "': " + toString(lowered.takeError()));
     if (format == ListingFormat::remarks) {
-      text += lowered->remarks;
+      text += lowered->explanation(kernel.name, "as requested");
     } else if (linker.linkInModule(std::move(*module))) {
       return llvm::createStringError(diagnostics.errors);
     }

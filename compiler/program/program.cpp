@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <ctime>
 #include <mutex>
 #include <optional>
 
 #include "compiler/check_table.h"
+#include "compiler/fields.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/jit/debug_image.h"
 #include "compiler/jit/loader.h"
@@ -16,7 +18,6 @@
 #include "compiler/library/library.h"
 #include "compiler/pipeline/pipeline.h"
 #include "compiler/program/binary.h"
-#include "compiler/program/fields.h"
 #include "compiler/program/modules.h"
 #include "compiler/target/machine.h"
 
@@ -24,29 +25,22 @@ namespace weft::compiler {
 namespace {
 
 // The structured bindings here stop compiling when a struct gains a member, so that none is left out of the cache.
-void write_variant(FieldWriter& key, const Variant& variant) {
-  const auto& [target, checks, facts, choices] = variant;
-  const auto& [bounds, races, barriers] = checks;
-  const auto& [fits_32_bits, disjoint_buffers, local_size, size_multiple, values, image_formats, buffer_sizes] = facts;
-  const auto& [lane_axis, width, rows, streams_output] = choices;
-  key.fields(llvm::StringRef(target->name), bounds, races, barriers, lane_axis, width, rows, streams_output);
-  key.fields(fits_32_bits, disjoint_buffers, local_size, size_multiple);
-  for (const ArgumentFacts* known : {&values, &image_formats, &buffer_sizes})
-    key.list(*known, [](FieldWriter& stream, const ArgumentFact& fact) { stream.fields(fact.index, fact.value); });
-}
-
 void transfer_object(auto& stream, ObjectCode& object) {
-  auto& [width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes] = object.layout;
-  auto& [other_widths, other_rows, may_stream] = object.alternatives;
+  auto& [layout, relies_on, is_baseline, alternatives, transformations, width_reason, remarks, compile_nanoseconds,
+         check_table] = object.info;
+  auto& [width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes] = layout;
+  auto& [other_widths, other_rows, may_stream, arguments, widening_percent] = alternatives;
+  stream.fields(width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes);
+  transfer_facts(stream, relies_on);
   stream.list(other_widths, [](auto& list, auto& other) { list.fields(other); });
-  stream.fields(other_rows, may_stream, object.transformations.bits);
-  stream.fields(width, lane_axis, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, object.remarks,
-                object.bytes, object.has_debug_info);
+  stream.list(arguments, [](auto& list, auto& argument) { list.fields(argument.index, argument.worth); });
+  stream.fields(other_rows, may_stream, widening_percent, is_baseline, transformations.bits, width_reason, remarks,
+                compile_nanoseconds, object.bytes, object.has_debug_info);
   stream.list(object.sources, [](auto& list, auto& source) { list.fields(source.path, source.text); });
-  bool has_checks = object.check_table != nullptr;
+  bool has_checks = check_table != nullptr;
   stream.fields(has_checks);
-  if (has_checks && !object.check_table) object.check_table = std::make_shared<CheckTable>();
-  if (has_checks) transfer_check_table(stream, *object.check_table);
+  if (has_checks && !check_table) check_table = std::make_shared<CheckTable>();
+  if (has_checks) transfer_check_table(stream, *check_table);
 }
 
 // What code depends on besides its program and variant, since several systems may share one cache: the CPU that it is
@@ -67,10 +61,11 @@ std::string file_name(const KernelInfo& kernel) {
   return name;
 }
 
-struct Loaded {
-  ObjectCode code;
-  std::shared_ptr<const LoadedObject> object;
-};
+uint64_t thread_nanoseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec;
+}
 
 struct LoadedKernel final : KernelCode {
   std::shared_ptr<const LoadedObject> object;
@@ -92,87 +87,116 @@ class BinaryProgram final : public Program {
   uint64_t global_variable_bytes() const override { return contents_.global_variable_bytes; }
   std::span<const std::byte> binary() const override { return std::as_bytes(std::span(binary_)); }
 
-  KernelResult compile_kernel(size_t index, const Variant& variant, Goal goal) const override {
+  KernelResult compile_kernel(size_t index, const Variant& variant, const Effort& effort) const override {
     if (index >= contents_.kernels.size()) return {nullptr, "the program has no such kernel"};
     const KernelInfo& kernel = contents_.kernels[index];
     KernelResult result;
     llvm::Error error = load_variables();
-    if (!error)
-      error = run_on_compiler_thread([&] { return load_kernel(kernel, variant, goal).moveInto(result.code); });
+    if (!error) error = load_kernel(kernel, variant, effort, result.code);
     if (error) result.error = "cannot compile the kernel '" + kernel.name + "': " + llvm::toString(std::move(error));
     return result;
+  }
+
+  std::string recall(size_t index, const std::string& key) const override {
+    return settings_.cache.find(key_of("history", contents_.kernels[index], key)).value_or("");
+  }
+
+  void remember(size_t index, const std::string& key, const std::string& bytes) const override {
+    settings_.cache.store(key_of("history", contents_.kernels[index], key), bytes);
   }
 
  private:
   bool shares_variables() const { return contents_.global_variable_bytes > 0; }
 
-  // Loads the cache's object. If there is none, or it does not parse or load, one that is made now takes its place.
-  llvm::Expected<Loaded> load_or_make(const FieldWriter& key, llvm::StringRef symbol,
-                                      llvm::function_ref<llvm::Expected<ObjectCode>()> make) const {
-    const auto load = [&](Loaded& into) {
-      return load_object(into.code.bytes, symbol, variables_).moveInto(into.object);
-    };
-    if (const auto entry = settings_.cache.find(key.bytes())) {
-      Loaded cached;
-      FieldReader reader(*entry);
-      transfer_object(reader, cached.code);
-      if (reader.good() && reader.at_end() && !llvm::errorToBool(load(cached))) return cached;
-    }
-    Loaded made;
-    if (auto error = make().moveInto(made.code)) return error;
-    if (auto error = load(made)) return error;
+  std::string key_of(const char* kind, const KernelInfo& kernel, const std::string& rest) const {
+    FieldWriter key;
+    const auto& [source_folder, profile_folder] = settings_.debug;
+    key.fields(kind, identity_, kernel.name, host_identity(), source_folder, profile_folder, rest);
+    return key.bytes();
+  }
+
+  // Nothing unless the cache has an object that parses.
+  std::optional<ObjectCode> find(const std::string& key) const {
+    const auto entry = settings_.cache.find(key);
+    if (!entry) return std::nullopt;
+    ObjectCode object;
+    FieldReader reader(*entry);
+    transfer_object(reader, object);
+    return reader.good() && reader.at_end() ? std::optional(std::move(object)) : std::nullopt;
+  }
+
+  void store(const std::string& key, ObjectCode& object) const {
     FieldWriter entry;
-    transfer_object(entry, made.code);
-    settings_.cache.store(key.bytes(), entry.bytes());
-    return made;
+    transfer_object(entry, object);
+    settings_.cache.store(key, entry.bytes());
   }
 
   llvm::Error load_variables() const {
     if (!shares_variables()) return llvm::Error::success();
     const std::scoped_lock lock(variables_mutex_);
     if (variables_) return llvm::Error::success();
-
     return run_on_compiler_thread([&]() -> llvm::Error {
-      FieldWriter key;
-      key.fields("variables", identity_, host_identity());
-      auto loaded = load_or_make(key, kVariablesSymbol, [&]() -> llvm::Expected<ObjectCode> {
-        llvm::LLVMContext context;
-        auto module = read_variables_module(context, contents_.bitcode);
-        if (!module) return module.takeError();
-        return compile_data(**module);
-      });
-      if (!loaded) return loaded.takeError();
-      variables_ = std::move(loaded->object);
-      return llvm::Error::success();
+      const std::string key = key_of("variables", {}, "");
+      const auto load = [&](const ObjectCode& object) {
+        return load_object(object.bytes, kVariablesSymbol, nullptr).moveInto(variables_);
+      };
+      if (const auto cached = find(key); cached && !llvm::errorToBool(load(*cached))) return llvm::Error::success();
+      llvm::LLVMContext context;
+      auto module = read_variables_module(context, contents_.bitcode);
+      if (!module) return module.takeError();
+      auto made = compile_data(**module);
+      if (!made) return made.takeError();
+      store(key, *made);
+      return load(*made);
     });
   }
 
-  llvm::Expected<std::shared_ptr<const KernelCode>> load_kernel(const KernelInfo& kernel, const Variant& variant,
-                                                                Goal goal) const {
-    FieldWriter key;
-    const auto& [source_folder, profile_folder] = settings_.debug;
-    key.fields("kernel", identity_, kernel.name, host_identity(), source_folder, profile_folder, goal);
-    write_variant(key, variant);
-    auto loaded = load_or_make(key, kEntryPrefix + kernel.name, [&]() -> llvm::Expected<ObjectCode> {
+  // Loads the cache's object. If there is none, or it does not load, one that is made now takes its place.
+  llvm::Error load_kernel(const KernelInfo& kernel, const Variant& variant, const Effort& effort,
+                          std::shared_ptr<const KernelCode>& code) const {
+    FieldWriter fields;
+    write_variant(fields, variant);
+    const std::string best_key = key_of("kernel", kernel, fields.bytes());
+    const std::string baseline_key = key_of("baseline", kernel, fields.bytes());
+    const auto load_cached = [&] {
+      std::optional<ObjectCode> object = find(best_key);
+      if (!object && effort.work_items != 0) object = find(baseline_key);
+      return object && !llvm::errorToBool(load(kernel, *object, true, code));
+    };
+    if (load_cached()) return llvm::Error::success();
+    if (effort.only_cached) return llvm::createStringError("it is not in the cache");
+    const DiskCache::Claim claim = settings_.cache.claim(best_key, effort.is_optional);
+    if (load_cached()) return llvm::Error::success();
+
+    ObjectCode made;
+    const auto make = [&]() -> llvm::Error {
+      const uint64_t start = thread_nanoseconds();
       llvm::LLVMContext context;
       context.setDiscardValueNames(settings_.dump_folder.empty());
       auto module = read_kernel_module(context, contents_.bitcode, kernel.name, shares_variables());
       if (!module) return module.takeError();
-      return compile_variant(**module, kernel, variant, goal, dump_path(kernel, key), settings_.debug);
-    });
-    if (!loaded) return loaded.takeError();
+      auto object = compile_variant(**module, kernel, variant, effort, dump_path(kernel, best_key), settings_.debug);
+      if (object) object->info.compile_nanoseconds = thread_nanoseconds() - start;
+      return std::move(object).moveInto(made);
+    };
+    if (auto error = run_on_compiler_thread(make, effort.is_optional ? AtFork::abandon : AtFork::finish)) return error;
+    store(made.info.is_baseline ? baseline_key : best_key, made);
+    return load(kernel, made, false, code);
+  }
 
-    ObjectCode& object = loaded->code;
-    auto code = std::make_shared<LoadedKernel>();
-    code->object = std::move(loaded->object);
-    code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
-    if (object.has_debug_info) show_to_tools(kernel, object, *code);
-    code->transformations = object.transformations;
-    code->layout = object.layout;
-    code->alternatives = object.alternatives;
-    code->check_table = std::move(object.check_table);
-    code->remarks = std::move(object.remarks);
-    return code;
+  llvm::Error load(const KernelInfo& kernel, ObjectCode& object, bool is_from_cache,
+                   std::shared_ptr<const KernelCode>& loaded) const {
+    return run_on_compiler_thread([&]() -> llvm::Error {
+      auto code = std::make_shared<LoadedKernel>();
+      if (auto error = load_object(object.bytes, kEntryPrefix + kernel.name, variables_).moveInto(code->object))
+        return error;
+      code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
+      code->is_from_cache = is_from_cache;
+      if (object.has_debug_info) show_to_tools(kernel, object, *code);
+      static_cast<CodeInfo&>(*code) = std::move(object.info);
+      loaded = std::move(code);
+      return llvm::Error::success();
+    });
   }
 
   // The kernel runs even if the files cannot be written.
@@ -187,10 +211,9 @@ class BinaryProgram final : public Program {
                    llvm::toString(std::move(error)).c_str());
   }
 
-  std::string dump_path(const KernelInfo& kernel, const FieldWriter& key) const {
+  std::string dump_path(const KernelInfo& kernel, const std::string& key) const {
     if (settings_.dump_folder.empty()) return "";
-    return settings_.dump_folder + "/" + file_name(kernel) + "-" +
-           llvm::toHex(checksum(key.bytes()).substr(0, 4), true);
+    return settings_.dump_folder + "/" + file_name(kernel) + "-" + llvm::toHex(checksum(key).substr(0, 4), true);
   }
 
   const std::string binary_;

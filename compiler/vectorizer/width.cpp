@@ -10,6 +10,7 @@
 #include "compiler/analysis/calls.h"
 #include "compiler/analysis/private_bytes.h"
 #include "compiler/analysis/remarks.h"
+#include "compiler/analysis/work.h"
 #include "compiler/ir_contract.h"
 #include "compiler/vectorizer/guards.h"
 #include "target/capabilities.h"
@@ -23,8 +24,13 @@ namespace {
 constexpr const char* kLargeArrays = "its private arrays are large";
 // A longer kernel has enough independent work in one vector, and would be slow to compile with more.
 constexpr unsigned kMaxInstructionsForMoreRegisters = 1500;
-// Widening makes a kernel five to ten times as slow to compile.
-constexpr unsigned kMaxQuickInstructions = 200;
+// Guesses, in nanoseconds: to run a scalar instruction, to compile one, and to compile any kernel.
+constexpr double kRunTime = 0.25;
+constexpr double kCompileTime = 40'000;
+constexpr double kLeastCompileTime = 8'000'000;
+// Baseline code is not worth a second compile unless it saves this much, even if the launch is repeated a few times.
+constexpr double kLeastBaselineSaving = 40'000'000;
+constexpr double kExpectedLaunches = 4;
 constexpr unsigned kNarrowestVector = 4;
 
 // Guesses, in instructions.
@@ -61,6 +67,7 @@ class Estimate {
   double by_lane = 0;  // The part of `wide` that is done one lane at a time.
   SmallVector<const Instruction*> done_by_lane;
   bool is_irregular = false;
+  double wide_size = 0;  // In instructions.
 
  private:
   void add(const Instruction& instruction, double runs, double waste) {
@@ -80,6 +87,7 @@ class Estimate {
       done_by_lane.push_back(&instruction);
       is_irregular = true;
     }
+    wide_size += wide_cost * (waste > 1 || !shapes_.runs_with_all_lanes(instruction.getParent()) ? 3 : 1.5);
     wide += runs * waste * wide_cost;
   }
 
@@ -163,7 +171,8 @@ void explain_scalar_code(const Estimate& estimate, const Shapes& shapes, Remarks
 }  // namespace
 
 WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
-                         const Variant& variant, Goal goal, const TargetTransformInfo& costs, Remarks& remarks) {
+                         const Variant& variant, const Effort& effort, const TargetTransformInfo& costs,
+                         Remarks& remarks) {
   if (kernel.sub_group_size != 0) return {kernel.sub_group_size, "the kernel's sub-group size"};
   if (item.hasOptNone()) return {1, "optimisation is off"};
   if (wait.blocks_lanes) {
@@ -175,10 +184,13 @@ WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& w
 
   const unsigned lanes = variant.target->register_lanes();
   const Estimate estimate(item, shapes, lanes);
+  const double scalar_time = kLeastCompileTime + kCompileTime * item.getInstructionCount();
+  const double wide_time = std::max(scalar_time, kLeastCompileTime + kCompileTime * estimate.wide_size);
   const auto choose = [&](unsigned width, const char* reason) {
-    return WidthChoice{width, reason, other_widths(width, lanes, estimate.is_irregular)};
+    return WidthChoice{width, reason, other_widths(width, lanes, estimate.is_irregular),
+                       static_cast<uint32_t>(100 * wide_time / scalar_time)};
   };
-  if (variant.choices.width != 0) return choose(variant.choices.width, "as requested");
+  if (variant.choices.width != 0) return choose(variant.choices.width, "");
   const uint64_t row = variant.known_row_length();
   if (row == 1) return {1, "its rows have one work-item"};
   if (const unsigned hint = item.getFnAttributeAsParsedInteger(kWidthHint)) return choose(hint, "as the kernel hints");
@@ -187,13 +199,18 @@ WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& w
     explain_scalar_code(estimate, shapes, remarks);
     return choose(1, "too much would be done one lane at a time");
   }
-  const bool is_quick = goal == Goal::quick_compile;
-  if (is_quick && item.getInstructionCount() > kMaxQuickInstructions) {
-    return choose(1, "a long kernel and a small launch: it is widened if it keeps running");
+  if (const double saving = wide_time - scalar_time; effort.work_items != 0 && saving > kLeastBaselineSaving &&
+                                                     saving > kExpectedLaunches * kRunTime *
+                                                                  static_cast<double>(effort.work_items) *
+                                                                  instructions_run(item, effort.likely_values)) {
+    WidthChoice choice =
+        choose(1, "baseline code, for a long kernel and a short launch: it is widened if it keeps running");
+    choice.is_baseline = true;
+    return choice;
   }
   if (row != 0 && row < lanes)
     return choose(std::max<unsigned>(std::bit_ceil(row), kNarrowestVector), "its rows are short");
-  const unsigned wanted = is_quick ? lanes : lanes * registers_per_value(item, shapes, estimate, costs);
+  const unsigned wanted = lanes * registers_per_value(item, shapes, estimate, costs);
   const auto width = std::min<uint64_t>(wanted, std::max<uint64_t>(lanes, variant.row_multiple()));
   return choose(width, width == lanes ? "one register" : "several registers");
 }

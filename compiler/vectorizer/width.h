@@ -20,12 +20,15 @@ inline constexpr uint64_t kMaxPrivateBytesInLanes = 64 << 10;
 
 struct WidthChoice {
   unsigned width = 1;
-  std::string reason;
+  std::string reason;              // Empty if the variant gave the width.
   std::vector<uint32_t> others{};  // For Alternatives::widths.
+  uint32_t widening_percent = 100;
+  bool is_baseline = false;
 };
 
 // Needs: an item function, and its shapes across a vector.
 WidthChoice choose_width(llvm::Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
-                         const Variant& variant, Goal goal, const llvm::TargetTransformInfo& costs, Remarks& remarks);
+                         const Variant& variant, const Effort& effort, const llvm::TargetTransformInfo& costs,
+                         Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -32,7 +32,7 @@ void enqueue_kernel(Submission& submission, cl_command_type type, cl_kernel hand
     return submission.enqueue(type);
   }
   range.local_size = launch::read_local_size(info, range, local_size);
-  submission.enqueue(type, core::make_kernel_command(submission.device(), kernel, std::move(arguments), range));
+  submission.enqueue(type, core::make_kernel_command(submission.queue(), kernel, std::move(arguments), range));
 }
 
 }  // namespace

@@ -116,7 +116,9 @@ cl_int clFlush(cl_command_queue queue) {
 cl_int clFinish(cl_command_queue queue) {
   return guarded(queue, [&] {
     // A callback or another thread may release the queue once its last command has ended.
-    watch::finish(*object<Queue>(queue).stream().shared_from_this());
+    const std::shared_ptr<Queue> target = object<Queue>(queue).shared_from_this();
+    watch::finish(target->stream());
+    target->require_no_late_failure();
   });
 }
 

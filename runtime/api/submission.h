@@ -22,6 +22,7 @@ class Submission {
   Submission(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, cl_event* event);
 
   core::Context& context() const { return queue_.context(); }
+  core::Queue& queue() const { return queue_; }
   core::Device& device() const { return queue_.device(); }
 
   // Each is of the queue's context.

@@ -6,24 +6,58 @@
 #include "runtime/core/device_queue.h"
 #include "runtime/launch/family.h"
 #include "runtime/launch/kernel_launch.h"
+#include "scheduler/clock.h"
 
 namespace weft::core {
 namespace {
 
-class KernelCommand final : public Action {
+// A command whose code may still have been compiling when it was enqueued.
+class LaunchAction : public Action {
+ protected:
+  void expect_code(Queue& queue, const launch::KernelLaunch& launch) {
+    if (!launch.had_code_at_once()) queue_ = queue.shared_from_this();
+  }
+
+  void wait_for_code(launch::KernelLaunch& launch) {
+    if (!queue_) return;
+    try {
+      launch.wait_for_code();
+    } catch (const std::exception&) {
+      queue_->note_late_failure();
+      throw;
+    }
+    start_ = scheduler::now_nanoseconds();
+  }
+
+  uint64_t start() const { return start_; }
+
+ private:
+  std::shared_ptr<Queue> queue_;
+  uint64_t start_ = 0;
+};
+
+class KernelCommand final : public LaunchAction {
  public:
-  KernelCommand(const Device& device, launch::CodeStore& store, Arguments arguments, const launch::Range& range)
-      : launch_(device.processor(), store, std::move(arguments), range) {}
+  KernelCommand(Queue& queue, launch::CodeStore& store, Arguments arguments, const launch::Range& range)
+      : launch_(queue.device().processor(), store, std::move(arguments), range) {
+    // What the kernel does to memory is known only from its code.
+    if (settings().checks.races) table_ = launch_.wait_for_code().check_table.get();
+    expect_code(queue, launch_);
+  }
 
   void describe(watch::Footprint& footprint) const override {
-    if (const compiler::CheckTable* table = launch_.check_table())
-      footprint.add_kernel(launch_.kernel(), *table, launch_.arguments());
+    if (table_ != nullptr) footprint.add_kernel(launch_.kernel(), *table_, launch_.arguments());
   }
 
  private:
-  void perform() override { launch_.run(); }
+  void perform() override {
+    wait_for_code(launch_);
+    launch_.run();
+  }
+  scheduler::OwnTimes own_times() const override { return {.start = start()}; }
 
   launch::KernelLaunch launch_;
+  const compiler::CheckTable* table_ = nullptr;
 };
 
 launch::DeviceQueues queues_of(const Device& device, const Kernel& kernel, const Arguments& arguments) {
@@ -39,29 +73,34 @@ launch::DeviceQueues queues_of(const Device& device, const Kernel& kernel, const
 }
 
 // For a kernel that uses device-side enqueue.
-class FamilyCommand final : public Action {
+class FamilyCommand final : public LaunchAction {
  public:
-  FamilyCommand(const Device& device, const Kernel& kernel, launch::DeviceQueues queues, Arguments arguments,
+  FamilyCommand(Queue& queue, const Kernel& kernel, launch::DeviceQueues queues, Arguments arguments,
                 const launch::Range& range)
-      : family_(device.processor(), *kernel.executable(device), kernel.code_store(device), std::move(queues),
-                std::move(arguments), range, kernel.context()) {}
+      : family_(queue.device().processor(), *kernel.executable(queue.device()), kernel.code_store(queue.device()),
+                std::move(queues), std::move(arguments), range, kernel.context()) {
+    expect_code(queue, family_.parent());
+  }
 
  private:
-  void perform() override { family_.run(); }
-  uint64_t own_end_nanoseconds() const override { return family_.parent_end_nanoseconds(); }
+  void perform() override {
+    wait_for_code(family_.parent());
+    family_.run();
+  }
+  scheduler::OwnTimes own_times() const override { return {.start = start(), .end = family_.parent_end_nanoseconds()}; }
 
   launch::Family family_;
 };
 
 }  // namespace
 
-std::unique_ptr<Action> make_kernel_command(const Device& device, const Kernel& kernel, Arguments arguments,
+std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments arguments,
                                             const launch::Range& range) {
-  launch::CodeStore& store = kernel.code_store(device);
+  launch::CodeStore& store = kernel.code_store(queue.device());
   if (!store.info().uses_device_enqueue)
-    return std::make_unique<KernelCommand>(device, store, std::move(arguments), range);
-  launch::DeviceQueues queues = queues_of(device, kernel, arguments);
-  return std::make_unique<FamilyCommand>(device, kernel, std::move(queues), std::move(arguments), range);
+    return std::make_unique<KernelCommand>(queue, store, std::move(arguments), range);
+  launch::DeviceQueues queues = queues_of(queue.device(), kernel, arguments);
+  return std::make_unique<FamilyCommand>(queue, kernel, std::move(queues), std::move(arguments), range);
 }
 
 }  // namespace weft::core

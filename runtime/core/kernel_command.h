@@ -9,8 +9,8 @@
 
 namespace weft::core {
 
-// Throws as launch::KernelLaunch does.
-std::unique_ptr<Action> make_kernel_command(const Device& device, const Kernel& kernel, Arguments arguments,
+// Throws as launch::KernelLaunch does. A kernel that then fails to compile fails the queue's next wait.
+std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments arguments,
                                             const launch::Range& range);
 
 }  // namespace weft::core

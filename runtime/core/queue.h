@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/error.h"
 #include "runtime/core/context.h"
 #include "runtime/core/holdings.h"
 #include "runtime/core/object.h"
@@ -57,11 +58,21 @@ class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
                                               std::span<const std::shared_ptr<scheduler::Command>> waits,
                                               bool blocking);
 
+  // A kernel may fail to compile after its enqueue has returned. The next clFinish or blocking command then fails,
+  // unless an event has told the application first.
+  void note_late_failure() { has_late_failure_ = true; }
+  void forget_late_failure() { has_late_failure_ = false; }
+  void require_no_late_failure() {
+    require(!has_late_failure_ || !has_late_failure_.exchange(false), CL_OUT_OF_RESOURCES,
+            "a kernel in the queue could not be compiled");
+  }
+
  private:
   const std::shared_ptr<Device> device_;
   const std::shared_ptr<scheduler::Stream> stream_;
   std::atomic<cl_command_queue_properties> properties_;
   const std::vector<cl_queue_properties> property_list_;
+  std::atomic<bool> has_late_failure_ = false;
 };
 
 }  // namespace weft::core

@@ -4,33 +4,44 @@
 #include <utility>
 
 #include "runtime/base/error.h"
+#include "runtime/base/settings.h"
 #include "runtime/watch/span.h"
 #include "scheduler/clock.h"
 
 namespace weft::launch {
 
-std::shared_ptr<Code> KernelSource::compile(const compiler::Variant& variant, compiler::Goal goal) const {
-  const watch::Span span(watch::Activity::compile, info().name.c_str());
+namespace {
+
+const char* giver_of_width() {
+  if (settings().width != 0) return "as WEFT_WIDTH or WEFT_VECTORIZE asks";
+  return settings().specialize == Specialize::random ? "drawn at random" : "the tuner's choice";
+}
+
+}  // namespace
+
+std::shared_ptr<Code> KernelSource::compile(const compiler::Variant& variant, const compiler::Effort& effort,
+                                            std::string_view purpose) const {
+  watch::Span span(watch::Activity::compile, info().name.c_str());
   const uint64_t start = scheduler::now_nanoseconds();
-  compiler::KernelResult result = program->compile_kernel(index, variant, goal);
+  compiler::KernelResult result = program->compile_kernel(index, variant, effort);
+  if (result.code ? result.code->is_from_cache : effort.only_cached) span.turn_into(watch::Activity::load);
   require(result.code != nullptr, CL_OUT_OF_RESOURCES, result.error);
   auto code = std::make_shared<Code>();
   code->variant = variant;
-  code->goal = goal;
   code->kernel = std::move(result.code);
-  code->compile_nanoseconds = scheduler::now_nanoseconds() - start;
   if (!span) return code;
   span.note("variant", describe_variant(info(), *code));
   announce(info(), *code,
-           join("ready in ", code->compile_nanoseconds / 1'000'000,
-                " ms\n  transformations:", code->kernel->transformations.names(), "\n", code->kernel->remarks));
+           join("ready in ", (scheduler::now_nanoseconds() - start) / 1'000'000, " ms, ",
+                code->kernel->is_from_cache ? "loaded " : "compiled ", purpose, "\n  transformations:",
+                code->kernel->transformations.names(), "\n", code->kernel->explanation(info().name, giver_of_width())));
   return code;
 }
 
 std::string describe_variant(const compiler::KernelInfo& kernel, const Code& code) {
   const auto& [target, checks, facts, choices] = code.variant;
   std::string text = join(target->name, ", width ", code.kernel->layout.width);
-  if (choices.rows > 1) text += join(", ", choices.rows, " rows");
+  if (code.kernel->layout.rows > 1) text += join(", ", code.kernel->layout.rows, " rows");
   if (choices.streams_output) text += ", streaming";
   if (facts.disjoint_buffers) text += ", disjoint buffers";
   const auto [x, y, z] = facts.local_size;

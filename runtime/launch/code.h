@@ -14,21 +14,9 @@ namespace weft::launch {
 
 struct Code {
   compiler::Variant variant;
-  compiler::Goal goal = compiler::Goal::fast_code;
   std::shared_ptr<const compiler::KernelCode> kernel;
-  uint64_t compile_nanoseconds = 0;
-  scheduler::Rate rate;                       // In work-items.
-  std::atomic<uint64_t> run_nanoseconds = 0;  // Counted only for baseline code, over all threads.
-  std::atomic<bool> is_announced = false;     // Observers have heard that launches get it.
-
-  // Baseline code is scalar, perhaps only because that was quick to compile.
-  bool is_baseline() const {
-    return goal == compiler::Goal::quick_compile && variant.choices.width == 0 && kernel->layout.width == 1;
-  }
-  // It has cost about as much time as proper code would take to compile.
-  bool is_outgrown() const {
-    return is_baseline() && run_nanoseconds.load(std::memory_order_relaxed) > 4 * compile_nanoseconds;
-  }
+  scheduler::Rate rate;                    // In work-items.
+  std::atomic<bool> is_announced = false;  // Observers have heard that launches get it.
 };
 
 struct KernelSource {
@@ -36,9 +24,9 @@ struct KernelSource {
   size_t index = 0;
 
   const compiler::KernelInfo& info() const { return program->kernels()[index]; }
-  // Throws CL_OUT_OF_RESOURCES with the compiler's message.
-  std::shared_ptr<Code> compile(const compiler::Variant& variant,
-                                compiler::Goal goal = compiler::Goal::fast_code) const;
+  // `purpose` is for observers. Throws CL_OUT_OF_RESOURCES with the compiler's message.
+  std::shared_ptr<Code> compile(const compiler::Variant& variant, const compiler::Effort& effort,
+                                std::string_view purpose) const;
 };
 
 // Its instruction set, its width, and the facts that it relies on.

@@ -6,11 +6,13 @@
 
 namespace weft::launch {
 
-std::shared_ptr<Tuner> CodeStore::tuner_for(compiler::Variant general) {
-  general.facts.size_multiple = {1, 1, 1};
+std::shared_ptr<Tuner> CodeStore::tuner_for(const compiler::Variant& shared) {
   const std::scoped_lock lock(mutex_);
-  std::shared_ptr<Tuner>& tuner = tuners_[std::move(general)];
-  if (!tuner) tuner = std::make_shared<Tuner>(source_);
+  std::shared_ptr<Tuner>& tuner = tuners_[shared];
+  if (!tuner) {
+    tuner = std::make_shared<Tuner>(source_, shared);
+    save_at_exit(tuner);
+  }
   return tuner;
 }
 

@@ -23,7 +23,7 @@ class CodeStore {
   const compiler::KernelInfo& info() const { return source_.info(); }
 
   // The result keeps the program alive.
-  std::shared_ptr<Tuner> tuner_for(compiler::Variant general);
+  std::shared_ptr<Tuner> tuner_for(const compiler::Variant& shared);
 
  private:
   const KernelSource source_;

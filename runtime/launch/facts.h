@@ -1,11 +1,6 @@
-// What has been true of every launch of a kernel so far, and so is worth compiling into it.
+// The facts that are true of a launch, and of all launches so far.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <vector>
-
-#include "abi/launch.h"
 #include "compiler/kernel_info.h"
 #include "compiler/variant.h"
 #include "runtime/base/arguments.h"
@@ -16,23 +11,26 @@ namespace weft::launch {
 struct LaunchView {
   const compiler::KernelInfo& kernel;
   const Arguments& arguments;
-  const abi::Extent& global_size;
-  const abi::Extent& local_size;
+  const Range& range;  // With the local size of choose_local_size.
+  bool disjoint_buffers;
+  unsigned threads;
 };
 
 bool buffers_are_disjoint(const Arguments& arguments);
+// The bits of an integer or a sampler.
+uint64_t value_of(const LaunchView& launch, uint32_t index);
 
-class LastingFacts {
- public:
-  LastingFacts(const LaunchView& launch, const compiler::Variant& general);
+abi::Extent size_multiples(const abi::Extent& global_size, const abi::Extent& local_size);
 
-  // Drops whatever is not true of this launch too. Returns whether there was any such fact.
-  bool weaken(const LaunchView& launch);
+// Adds all that is true of the launch to `given`.
+compiler::Facts facts_of(const LaunchView& launch, compiler::Facts given);
 
-  const compiler::Variant& variant() const { return variant_; }
+// Drops whatever is not true of this launch too. Returns whether there was any such fact.
+bool weaken(compiler::Facts& facts, const LaunchView& launch);
 
- private:
-  compiler::Variant variant_;
-};
+// Whether they are true of the launch when it runs in groups of this size. Neither this nor `implies` looks at the
+// facts that all launches of one tuner share: see choose_variant.
+bool hold(const compiler::Facts& facts, const LaunchView& launch, const abi::Extent& local_size);
+bool implies(const compiler::Facts& known, const compiler::Facts& needed);
 
 }  // namespace weft::launch

@@ -21,6 +21,7 @@ class Family {
   Family(Processor& processor, Executable& executable, CodeStore& parent, DeviceQueues queues, Arguments arguments,
          const Range& range, const ErrorListener& context);
 
+  KernelLaunch& parent() { return parent_; }
   void run();
   uint64_t parent_end_nanoseconds() const { return parent_end_; }
 

@@ -9,140 +9,151 @@
 #include "runtime/base/limits.h"
 #include "runtime/base/settings.h"
 #include "runtime/launch/printf_buffer.h"
+#include "runtime/launch/slices.h"
 #include "runtime/launch/workspace.h"
 #include "runtime/watch/span.h"
 #include "scheduler/clock.h"
+#include "scheduler/thread.h"
 #include "target/capabilities.h"
 
 namespace weft::launch {
 namespace {
 
-constexpr uint64_t kBaselineChecks = 16;
+// A group with less private memory than this in its source is far from the limit, whatever the compiler adds.
+constexpr uint64_t kHarmlessPrivateBytes = target::kMaxPrivateBytesPerThread / 64;
 
-uint64_t private_bytes(const Code& code, const abi::Extent& local_size) {
-  return code.kernel->layout.scratch_bytes(local_size) + code.kernel->layout.stack_bytes;
+void require_private(const compiler::KernelInfo& kernel, uint64_t bytes) {
+  require(bytes <= target::kMaxPrivateBytesPerThread, CL_OUT_OF_RESOURCES, "kernel ", kernel.name, " needs ", bytes,
+          " bytes of private memory on a thread, and the limit is ", target::kMaxPrivateBytesPerThread);
 }
 
-std::string describe_range(const compiler::KernelInfo& kernel, const Range& range, const Code& code) {
+std::string describe_range(const abi::Launch& launch) {
   const auto text = [&](const abi::Extent& size) {
     std::string all = std::to_string(size[0]);
-    for (uint32_t axis = 1; axis < range.dimensions; ++axis) all += join("x", size[axis]);
+    for (uint32_t axis = 1; axis < launch.dimensions; ++axis) all += join("x", size[axis]);
     return all;
   };
-  return join(text(range.global_size), " work-items in groups of ",
-              text(local_size_for(kernel, range, code.variant, code.kernel->alternatives)));
+  return join(text(launch.global_size), " work-items in groups of ", text(launch.local_size));
+}
+
+void set_local_size(abi::Launch& launch, const abi::Extent& local_size) {
+  launch.local_size = local_size;
+  std::ranges::transform(launch.global_size, local_size, launch.group_count.begin(), divide_up);
 }
 
 }  // namespace
 
 KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments arguments, const Range& range)
     : team_(processor.team), kernel_(store.info()), arguments_(std::move(arguments)), range_(range) {
-  const auto require_private = [&](uint64_t bytes) {
-    require(bytes <= target::kMaxPrivateBytesPerThread, CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " needs ", bytes,
-            " bytes of private memory on a thread, and the limit is ", target::kMaxPrivateBytesPerThread);
-  };
+  // In a forked child, a tuner's lock may be held for good.
+  scheduler::require_threads();
   const uint64_t local_bytes = saturating_add(kernel_.local_bytes, arguments_.local_bytes);
   require(local_bytes <= kLocalMemoryBytes, CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " needs ", local_bytes,
           " bytes of local memory, and the device has ", kLocalMemoryBytes);
-  require_private(kernel_.private_bytes);
+  require_private(kernel_, kernel_.private_bytes);
 
   range_.local_size = choose_local_size(kernel_, range, team_.size());
+  disjoint_buffers_ = buffers_are_disjoint(arguments_);
   const uint64_t reachable_bytes = std::max(arguments_.largest_memory_bytes, store.program().global_variable_bytes());
   compiler::Variant variant = choose_variant(kernel_, range, range_.local_size, processor.target, reachable_bytes);
   variant.facts.values = std::move(arguments_.samplers);
   variant.facts.image_formats = std::move(arguments_.image_formats);
   variant.checks = settings().checks;
-  // Looking for races gains so much from this fact that even the general variant has it.
-  variant.facts.disjoint_buffers = variant.checks.races && buffers_are_disjoint(arguments_);
   tuner_ = store.tuner_for(variant);
-  general_ = tuner_->general_code(variant, choose_goal(range));
-  require_private(private_bytes(*general_, range_.local_size));
+  had_code_at_once_ = tuner_->prepare(view());
+  if (kernel_.private_bytes * volume(range_.local_size) > kHarmlessPrivateBytes)
+    require_private(kernel_, private_bytes(wait_for_code(), range_.local_size));
 }
+
+const compiler::KernelCode& KernelLaunch::wait_for_code() { return *tuner_->choose(view()).code->kernel; }
 
 // The code is chosen only now, so that launches which were enqueued long ago gain from what has been learnt since.
-void KernelLaunch::run(abi::DeviceCalls* calls) {
-  device_calls_ = calls;
-  const LaunchView view{kernel_, arguments_, range_.global_size, range_.local_size};
-  const auto [chosen, wants_time] = tuner_->choose(view, general_);
-  Code& code = private_bytes(*chosen, range_.local_size) <= target::kMaxPrivateBytesPerThread ? *chosen : *general_;
-  const watch::Span span(watch::Activity::kernel, kernel_.name.c_str());
-  if (span) {
-    const std::string range = describe_range(kernel_, range_, code);
-    if (!code.is_announced.exchange(true)) announce(kernel_, code, "runs a launch of " + range);
-    span.note("range", range);
-    span.note("variant", describe_variant(kernel_, code));
-  }
-  const uint64_t start = wants_time ? scheduler::now_nanoseconds() : 0;
-  run_with(code);
-  if (wants_time) tuner_->record(view, *chosen, scheduler::now_nanoseconds() - start);
-}
+void KernelLaunch::run(abi::DeviceCalls* calls) { run_turns(tuner_->choose(view()), calls); }
 
 void KernelLaunch::run_again(std::span<const std::byte> values, abi::DeviceCalls* calls) {
-  device_calls_ = calls;
   arguments_.assign(values);
-  run_with(*general_);
+  if (!hold(last_code_->kernel->relies_on, view(), range_.local_size)) return run(calls);
+  run_turns({.code = last_code_}, calls);
 }
 
-void KernelLaunch::run_range(const KernelCall& call, uint64_t first, uint64_t end) {
-  if (runner_ != nullptr) return runner_->run_groups(call, first, end);
-  run_groups(call, first, end);
+abi::Extent KernelLaunch::local_size_of(const Code& code) const {
+  const abi::Extent preferred = local_size_for(kernel_, range_, code.kernel->layout);
+  const bool is_usable = preferred != range_.local_size && hold(code.kernel->relies_on, view(), preferred) &&
+                         has_room(*code.kernel, preferred);
+  return is_usable ? preferred : range_.local_size;
 }
 
-KernelCall KernelLaunch::call_of(const Code& code, const abi::Launch& launch) const {
-  const compiler::KernelLayout& layout = code.kernel->layout;
-  return {.entry = code.kernel->entry,
-          .launch = &launch,
-          .scratch_bytes = layout.scratch_bytes(launch.local_size),
-          .stack_bytes = layout.stack_bytes,
-          .flushes_denormals = kernel_.flushes_denormals};
-}
-
-// A launch of few work-items may still be long, so this one changes to proper code part of the way through.
-void KernelLaunch::run_baseline(const abi::Launch& launch, uint64_t first, uint64_t end) {
-  const uint64_t step = divide_up(volume(launch.group_count), kBaselineChecks);
-  for (; first < end && !general_->is_outgrown(); first += step) {
-    const uint64_t start = scheduler::now_nanoseconds();
-    run_range(call_of(*general_, launch), first, std::min(first + step, end));
-    general_->run_nanoseconds.fetch_add(scheduler::now_nanoseconds() - start, std::memory_order_relaxed);
-  }
-  if (first >= end) return;
-  compiler::Variant variant = general_->variant;
-  variant.facts.size_multiple = size_multiple(launch.global_size, launch.local_size, variant.choices.lane_axis);
-  const std::shared_ptr<const Code> proper = tuner_->general_code(variant, compiler::Goal::fast_code);
-  const bool fits = private_bytes(*proper, launch.local_size) <= target::kMaxPrivateBytesPerThread;
-  run_range(call_of(fits ? *proper : *general_, launch), first, end);
-}
-
-void KernelLaunch::run_with(Code& code) {
+void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
   PrintfBuffer printed;
   abi::Launch launch = {.global_offset = range_.offset,
                         .global_size = range_.global_size,
-                        .local_size = local_size_for(kernel_, range_, code.variant, code.kernel->alternatives),
+                        .local_size = {},
                         .group_count = {},
                         .dimensions = range_.dimensions,
                         .arguments = arguments_.block(),
                         .printf_sink = &printed,
                         .local_argument_bytes = arguments_.local_span,
-                        .device_calls = device_calls_};
-  std::ranges::transform(launch.global_size, launch.local_size, launch.group_count.begin(), divide_up);
-  const KernelCall call = call_of(code, launch);
+                        .device_calls = calls};
+  set_local_size(launch, local_size_of(*turn.code));
+  require_private(kernel_, private_bytes(*turn.code->kernel, launch.local_size));
+  const watch::Span span(watch::Activity::kernel, kernel_.name.c_str());
   std::unique_ptr<watch::GroupRunner> runner;
   for (watch::Observer* observer : watch::observers()) {
     if (!runner)
-      runner = observer->take_over({tuner_->program(), kernel_, *code.kernel, arguments_, launch, team_.size()});
+      runner = observer->take_over({tuner_->program(), kernel_, *turn.code->kernel, arguments_, launch, team_.size()});
   }
-  runner_ = runner.get();
-  team_.run(volume(launch.group_count), volume(launch.local_size), code.rate, [&](uint64_t first, uint64_t end) {
-    const watch::Span span(watch::Activity::worker, kernel_.name.c_str());
-    if (span) span.note("groups", join(first, " to ", end - 1));
-    if (code.is_baseline()) {
-      run_baseline(launch, first, end);
-    } else {
-      run_range(call, first, end);
+
+  for (uint64_t first = 0;;) {
+    const uint64_t groups = volume(launch.group_count);
+    // An observer's runner is made for one code.
+    const uint64_t end = turn.wants_time && !runner
+                             ? end_of_slice(launch, first, team_.size(), turn.item_picoseconds, turn.is_duel)
+                             : groups;
+    const uint64_t start = turn.wants_time ? scheduler::now_nanoseconds() : 0;
+    run_slice(*turn.code, launch, first, end, runner.get());
+    if (turn.wants_time) {
+      const uint64_t done = items_before(launch, end);
+      tuner_->record(view(), turn,
+                     {scheduler::now_nanoseconds() - start, done - items_before(launch, first),
+                      volume(launch.global_size) - done});
     }
-  });
+    if (end == groups) break;
+    const Tuner::Turn next = tuner_->choose(view());
+    const abi::Extent local_size = local_size_of(*next.code);
+    const std::optional<uint64_t> place = regroup(launch, end, local_size);
+    first = place.value_or(end);
+    if (place) set_local_size(launch, local_size);
+    turn = place
+               ? next
+               : Tuner::Turn{
+                     .code = turn.code, .wants_time = true, .item_picoseconds = next.item_picoseconds, .key = next.key};
+  }
+  last_code_ = turn.code;
+  if (span) {
+    span.note("range", describe_range(launch));
+    span.note("variant", describe_variant(kernel_, *turn.code));
+  }
   printed.flush();
   if (runner) runner->finish();
+}
+
+void KernelLaunch::run_slice(Code& code, const abi::Launch& launch, uint64_t first, uint64_t end,
+                             watch::GroupRunner* runner) {
+  if (watch::is_on() && !code.is_announced.exchange(true))
+    announce(kernel_, code, "runs a launch of " + describe_range(launch));
+  const compiler::KernelLayout& layout = code.kernel->layout;
+  const KernelCall call = {.entry = code.kernel->entry,
+                           .launch = &launch,
+                           .scratch_bytes = layout.scratch_bytes(launch.local_size),
+                           .stack_bytes = layout.stack_bytes,
+                           .flushes_denormals = kernel_.flushes_denormals};
+  const auto body = [&](uint64_t from, uint64_t to) {
+    const watch::Span span(watch::Activity::worker, kernel_.name.c_str());
+    if (span) span.note("groups", join(first + from, " to ", first + to - 1));
+    if (runner != nullptr) return runner->run_groups(call, first + from, first + to);
+    run_groups(call, first + from, first + to);
+  };
+  team_.run(end - first, volume(launch.local_size), code.rate, std::cref(body));
 }
 
 }  // namespace weft::launch

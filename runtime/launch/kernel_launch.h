@@ -14,33 +14,36 @@ namespace weft::launch {
 
 class KernelLaunch {
  public:
-  // Plans the launch and compiles its variant if need be, so that whatever can be refused is refused at the enqueue.
+  // Plans the launch, refuses one that is past a limit, and has its code compiled meanwhile if there is none.
   KernelLaunch(Processor& processor, CodeStore& store, Arguments arguments, const Range& range);
+
+  bool had_code_at_once() const { return had_code_at_once_; }
+  // Throws if the kernel cannot be compiled.
+  const compiler::KernelCode& wait_for_code();
 
   // `calls` is for a kernel that uses device-side enqueue.
   void run(abi::DeviceCalls* calls = nullptr);
-  // The same range with another argument block, and none of the tuner's locks. For a kernel without memory arguments.
+  // After `run`: the same range with another argument block, and without the tuner's lock. For a kernel whose only
+  // arguments are a block's.
   void run_again(std::span<const std::byte> values, abi::DeviceCalls* calls);
 
   const compiler::KernelInfo& kernel() const { return kernel_; }
   const Arguments& arguments() const { return arguments_; }
-  // Null unless the code has checks.
-  const compiler::CheckTable* check_table() const { return general_->kernel->check_table.get(); }
 
  private:
-  void run_with(Code& code);
-  void run_baseline(const abi::Launch& launch, uint64_t first, uint64_t end);
-  void run_range(const KernelCall& call, uint64_t first, uint64_t end);
-  KernelCall call_of(const Code& code, const abi::Launch& launch) const;
+  LaunchView view() const { return {kernel_, arguments_, range_, disjoint_buffers_, team_.size()}; }
+  abi::Extent local_size_of(const Code& code) const;
+  void run_turns(Tuner::Turn turn, abi::DeviceCalls* calls);
+  void run_slice(Code& code, const abi::Launch& launch, uint64_t first, uint64_t end, watch::GroupRunner* runner);
 
   scheduler::Team& team_;
   const compiler::KernelInfo& kernel_;  // The tuner keeps it alive.
   Arguments arguments_;
   Range range_;
-  abi::DeviceCalls* device_calls_ = nullptr;
+  bool disjoint_buffers_ = false;
+  bool had_code_at_once_ = false;
   std::shared_ptr<Tuner> tuner_;
-  std::shared_ptr<Code> general_;
-  watch::GroupRunner* runner_ = nullptr;  // An observer's, while the launch runs.
+  Code* last_code_ = nullptr;
 };
 
 }  // namespace weft::launch

@@ -20,7 +20,6 @@ constexpr uint64_t kGroupsPerThread = 8;
 constexpr uint64_t kUsualGroupSize = 256;
 // A row this long fills a vector well enough.
 constexpr uint64_t kLongRow = 8;
-constexpr uint64_t kLargeLaunch = 1 << 16;
 
 // A power of two. Having a group for every thread counts most, then whole vectors, then groups to steal.
 uint64_t ideal_group_size(uint64_t items, unsigned threads) {
@@ -33,7 +32,8 @@ uint64_t ideal_group_size(uint64_t items, unsigned threads) {
 abi::Extent longest_rows(const abi::Extent& global_size, uint64_t budget) {
   abi::Extent local_size{};
   for (size_t axis = 0; axis < local_size.size(); ++axis) {
-    local_size[axis] = std::min(global_size[axis], budget);
+    local_size[axis] =
+        std::min(global_size[axis], axis == 0 || global_size[axis] <= budget ? budget : std::bit_floor(budget));
     budget /= local_size[axis];
   }
   return local_size;
@@ -109,27 +109,20 @@ abi::Extent suggest_local_size(const KernelInfo& kernel, const Range& range, uns
   return choose_local_size(observant, range, threads);
 }
 
-abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::Variant& variant,
-                           const compiler::Alternatives& alternatives) {
-  if (kernel.observes_group || !alternatives.rows || variant.choices.rows == 1 ||
-      variant.choices.lane_axis != LaneAxis::x)
-    return range.local_size;
+abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::KernelLayout& layout) {
+  if (kernel.observes_group || layout.rows == 1 || layout.lane_axis != LaneAxis::x) return range.local_size;
   // Rows that run together share what they load. In a tall tile, so does each block of rows with the next.
   const uint64_t columns = std::min<uint64_t>(range.local_size[0], compiler::kMaxWidth);
-  const uint64_t rows =
-      std::max<uint64_t>(volume(range.local_size) / columns / variant.choices.rows, 1) * variant.choices.rows;
-  return {columns, std::min(rows, range.global_size[1]), 1};
+  const uint64_t height = std::min(std::bit_floor(volume(range.local_size) / columns), kTileRows);
+  return {columns, std::min(std::max<uint64_t>(height / layout.rows, 1) * layout.rows, range.global_size[1]), 1};
 }
 
-abi::Extent size_multiple(const abi::Extent& global_size, const abi::Extent& local_size, LaneAxis axis) {
-  abi::Extent multiple{1, 1, 1};
-  for (size_t dimension = 0; dimension < multiple.size(); ++dimension) {
-    if (axis != LaneAxis::linear && dimension != static_cast<size_t>(axis)) continue;
-    // A last group is smaller. Its size is a multiple of whatever divides both sizes.
-    multiple[dimension] =
-        uint64_t{1} << std::countr_zero(global_size[dimension] | local_size[dimension] | compiler::kMaxWidth);
-  }
-  return multiple;
+uint64_t private_bytes(const compiler::CodeInfo& code, const abi::Extent& local_size) {
+  return code.layout.scratch_bytes(local_size) + code.layout.stack_bytes;
+}
+
+bool has_room(const compiler::CodeInfo& code, const abi::Extent& local_size) {
+  return private_bytes(code, local_size) <= target::kMaxPrivateBytesPerThread;
 }
 
 compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, const abi::Extent& local_size,
@@ -137,13 +130,8 @@ compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, c
   const LaneAxis axis = choose_lane_axis(kernel, range.global_size, local_size);
   return {.target = &target,
           .facts = {.fits_32_bits = fits_32_bits(range, reachable_bytes),
-                    .local_size = {volume(local_size) == 1 ? 1U : 0U, 0, 0},
-                    .size_multiple = size_multiple(range.global_size, local_size, axis)},
+                    .local_size = {volume(local_size) == 1 ? 1U : 0U, 0, 0}},
           .choices = {.lane_axis = axis, .width = settings().width}};
-}
-
-compiler::Goal choose_goal(const Range& range) {
-  return volume(range.global_size) < kLargeLaunch ? compiler::Goal::quick_compile : compiler::Goal::fast_code;
 }
 
 }  // namespace weft::launch

@@ -32,19 +32,21 @@ abi::Extent choose_local_size(const compiler::KernelInfo& kernel, const Range& r
 // A local size that the application may name, and that runs as the range does without one.
 abi::Extent suggest_local_size(const compiler::KernelInfo& kernel, const Range& range, unsigned threads);
 
-// The local size for one variant's code, given a range with the one chosen above.
-abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range, const compiler::Variant& variant,
-                           const compiler::Alternatives& alternatives);
+// The tallest groups that local_size_for makes. Their heights, and those of choose_local_size, divide it where they
+// can.
+inline constexpr uint64_t kTileRows = 64;
 
-// For Facts::size_multiple. It tells only of the dimensions that rows run along.
-abi::Extent size_multiple(const abi::Extent& global_size, const abi::Extent& local_size, compiler::LaneAxis axis);
+// The local size that suits one code best, given a range with the one chosen above.
+abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range,
+                           const compiler::KernelLayout& layout);
 
-// The general variant, without facts about arguments. `reachable_bytes` is the size of the largest memory that the
-// kernel can reach.
+// What a thread needs to run groups of this size.
+uint64_t private_bytes(const compiler::CodeInfo& code, const abi::Extent& local_size);
+bool has_room(const compiler::CodeInfo& code, const abi::Extent& local_size);
+
+// The facts and choices that are never dropped. Launches that differ in them share no code. `reachable_bytes` is the
+// size of the largest memory that the kernel can reach.
 compiler::Variant choose_variant(const compiler::KernelInfo& kernel, const Range& range, const abi::Extent& local_size,
                                  const target::Target& target, uint64_t reachable_bytes);
-
-// A small launch is over sooner than better code could be compiled.
-compiler::Goal choose_goal(const Range& range);
 
 }  // namespace weft::launch

@@ -19,6 +19,7 @@ std::unique_ptr<KernelLaunch> prepare(Executable& executable, Processor& process
 
 ProgramScope::ProgramScope(Executable& executable, std::shared_ptr<Processor> processor)
     : processor_(std::move(processor)), destructors_(prepare(executable, *processor_, compiler::kDestructorKernel)) {
+  if (destructors_) destructors_->wait_for_code();
   if (const auto constructors = prepare(executable, *processor_, compiler::kConstructorKernel)) constructors->run();
 }
 

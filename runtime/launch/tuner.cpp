@@ -1,184 +1,248 @@
+// How a tuner chooses between the codes that it has, and when it compiles another.
 #include "runtime/launch/tuner.h"
 
-#include <atomic>
-#include <exception>
+#include <algorithm>
 #include <utility>
 
-#include "runtime/base/host.h"
 #include "runtime/base/settings.h"
-#include "runtime/launch/drawn_variant.h"
-#include "scheduler/thread.h"
+#include "runtime/launch/budget.h"
+#include "runtime/launch/forced_variant.h"
+#include "runtime/launch/slices.h"
 
 namespace weft::launch {
 namespace {
 
-using compiler::Variant;
-
-constexpr unsigned kMaxCompiles = 12;
-constexpr uint32_t kMaxRows = 8;
-// A shorter launch is mostly overhead.
+constexpr size_t kMaxClasses = 12;
+// A shorter launch is mostly overhead. It earns nothing, and only one in a number of them is timed.
 constexpr uint64_t kLeastTunedNanoseconds = 10'000;
-// Knowing more never makes code much worse, so the first specialised variant need only keep up.
-constexpr double kFirstWinningRatio = 1.05;
+constexpr unsigned kShortLaunchesPerTiming = 32;
 constexpr double kWinningRatio = 0.97;
+// Code that replaces baseline code needs no duel if it is this much faster at once.
+constexpr double kPlainlyFaster = 0.7;
+// Noise may have decided a closer duel, so it is held again when the kernel has run this many times as long.
+constexpr double kCloseRatio = 1.3;
+constexpr uint64_t kRematchFactor = 8;
+// A duel between whole launches needs a process that makes several.
+constexpr uint64_t kLeastDuelLaunches = 4;
+// A process may be killed, or leave without exit().
+constexpr uint64_t kSaveEveryNanoseconds = 200'000'000;
 
-// Tuning takes at most one core from the application.
-std::atomic<bool> background_is_busy = false;
-
-bool outgrows_caches(const Arguments& arguments) {
-  static const uint64_t kCacheBytes = host::last_level_cache_bytes();
-  uint64_t bytes = 0;
-  for (const BoundMemory& bound : arguments.memory) bytes += bound.memory->size;
-  return bytes > kCacheBytes / 2 || arguments.has_system_pointer;
-}
-
-// The variants one step away, the most promising last.
-std::vector<Variant> neighbours(const Code& code, const LaunchView& launch) {
-  const compiler::Alternatives& free = code.kernel->alternatives;
-  const uint32_t width = code.kernel->layout.width;
-  const uint32_t rows = code.variant.choices.rows;
-  const abi::Extent& size = launch.kernel.observes_group ? launch.local_size : launch.global_size;
-  const uint64_t length = row_length(size, code.variant.choices.lane_axis);
-
-  std::vector<Variant> variants;
-  const auto add = [&](uint32_t new_width, uint32_t new_rows, bool streams) {
-    Variant& variant = variants.emplace_back(code.variant);
-    variant.choices.width = new_width;
-    variant.choices.rows = new_rows;
-    variant.choices.streams_output = streams;
-  };
-  const bool streams = code.variant.choices.streams_output;
-  const auto add_rows = [&](uint32_t count) {
-    if (free.rows && count <= kMaxRows && count <= volume(size) / length) add(width, count, streams);
-  };
-  if (rows > 1) add_rows(rows * 2);
-  add_rows(2);
-  for (const uint32_t other : free.widths) {
-    if (settings().width == 0 && (other < width || other <= length)) add(other, other == 1 ? 1 : rows, streams);
-  }
-  if (free.streams_output && outgrows_caches(launch.arguments)) add(width, rows, true);
-  if (rows == 1) add_rows(4);
-  return variants;
-}
-
-Variant forced_variant(Variant facts, const KernelSource& source) {
-  const Settings& settings = weft::settings();
-  if (settings.specialize == Specialize::random)
-    return draw_variant(facts, *source.program, source.index, settings.seed);
-  facts.choices.rows = 3;
-  facts.choices.streams_output = true;
-  return facts;
-}
+bool tunes() { return settings().specialize == Specialize::when_hot; }
 
 }  // namespace
 
-std::shared_ptr<Code> Tuner::general_code(const Variant& variant, compiler::Goal goal) {
-  const std::scoped_lock lock(general_mutex_);
-  if (!general_) return general_ = source_.compile(variant, goal);
-
-  const Variant& compiled = general_->variant;
-  const bool fits_rows =
-      variant.row_multiple() >= std::min<uint64_t>(compiled.row_multiple(), general_->kernel->layout.width);
-  if (general_->goal == compiler::Goal::fast_code || general_->is_outgrown()) goal = compiler::Goal::fast_code;
-  if (fits_rows && (goal == general_->goal || variant.choices.width != 0)) return general_;
-
-  // Where lengths vary, one more variant serves them all.
-  Variant wider = variant;
-  wider.facts.size_multiple =
-      variant.row_multiple() < compiled.row_multiple() ? abi::Extent{1, 1, 1} : compiled.facts.size_multiple;
-  return general_ = source_.compile(wider, goal);
+size_t Tuner::class_with(uint64_t key) const {
+  return std::ranges::find(history_.classes, key, &LaunchClass::key) - history_.classes.begin();
 }
 
-Tuner::Choice Tuner::choose(const LaunchView& launch, const std::shared_ptr<Code>& general) {
-  const Specialize mode = settings().specialize;
-  if (mode == Specialize::never) return {general};
-
-  const std::scoped_lock lock(mutex_);
-  if (!facts_) {
-    facts_.emplace(launch, general->variant);
-    compile_nanoseconds_ = general->compile_nanoseconds;
-    start_over();
-  } else if (facts_->weaken(launch)) {
-    if (champion_) general->is_announced = false;
-    start_over();
-  }
-  if (mode != Specialize::when_hot && !champion_) {
-    champion_ = source_.compile(forced_variant(facts_->variant(), source_));
-    untried_.clear();
-  }
-  if (duel_ && duel_->next() == Duel::kChallenger) return {challenger_, true};
-  return {champion_ ? champion_ : general, duel_ || compiling_ || (!untried_.empty() && compiles_ < kMaxCompiles)};
+size_t Tuner::class_of(const LaunchView& launch) const {
+  const size_t index = history_.classes.size() == 1 ? 0 : class_with(class_key(history_, launch));
+  return index < history_.classes.size() ? index : 0;
 }
 
-void Tuner::start_over() {
-  ++generation_;
-  // What was learnt about width and rows probably still holds.
-  Variant variant = facts_->variant();
-  if (champion_) {
-    variant.choices.width = champion_->variant.choices.width;
-    variant.choices.rows = champion_->variant.choices.rows;
+void Tuner::observe(const LaunchView& launch) {
+  std::vector<LaunchClass>& classes = history_.classes;
+  const auto count_in = [&](size_t index) {
+    LaunchClass& launches = classes[index];
+    ++launches.launches;
+    ++progress_[index].launches;
+    if (!weaken(launches.facts, launch)) return;
+    has_news_ = true;
+    progress_[index].searched_from = kNoCode;
+    const auto still_fits = [&](CodeIndex code) {
+      return code == kNoCode || implies(launches.facts, history_.codes[code].relies_on);
+    };
+    if (!still_fits(launches.champion)) launches.former = std::exchange(launches.champion, kNoCode);
+    if (!still_fits(launches.challenger)) launches.challenger = kNoCode;
+    if (!still_fits(launches.runner_up)) launches.runner_up = kNoCode;
+    launches.duel = {};
+  };
+  if (classes.empty()) {
+    progress_.resize(1);
+    classes.push_back({.facts = facts_of(launch, shared_.facts)});
   }
-  untried_ = {variant};
-  champion_ = challenger_ = nullptr;
-  duel_.reset();
+  // Until launches differ, one class does for all.
+  const bool differs = classes.size() > 1 || !hold(classes.front().facts, launch, launch.range.local_size);
+  count_in(0);
+  if (!differs || !tunes()) return;
+
+  const uint64_t key = class_key(history_, launch);
+  size_t index = class_with(key);
+  if (index == classes.size()) {
+    const auto weight = [](const LaunchClass& known) {
+      return std::pair(known.champion != kNoCode, known.run_nanoseconds);
+    };
+    if (index == kMaxClasses)
+      index = std::ranges::min_element(classes.begin() + 1, classes.end(), {}, weight) - classes.begin();
+    progress_.resize(std::max(classes.size(), index + 1));
+    classes.resize(progress_.size());
+    classes[index] = {.key = key, .facts = facts_of(launch, shared_.facts)};
+    progress_[index] = {};
+  }
+  count_in(index);
 }
 
-void Tuner::record(const LaunchView& launch, const Code& code, uint64_t nanoseconds) {
-  const std::scoped_lock lock(mutex_);
-  if (nanoseconds >= kLeastTunedNanoseconds) run_nanoseconds_ += nanoseconds;
-  if (duel_) {
-    const Duel::Side side = &code == challenger_.get() ? Duel::kChallenger : Duel::kChampion;
-    const std::optional<Duel::Side> winner = duel_->record(side, nanoseconds, volume(launch.global_size));
-    if (!winner) return;
-    announce(launch.kernel, *challenger_, *winner == Duel::kChallenger ? "chosen" : "not chosen");
-    if (*winner == Duel::kChallenger) {
-      champion_ = challenger_;
-      untried_ = neighbours(*champion_, launch);
-    } else if (!champion_ && untried_.empty()) {
-      // The general code stays, but a neighbour of the loser may still beat it.
-      untried_ = neighbours(*challenger_, launch);
-    }
-    challenger_ = nullptr;
-    duel_.reset();
-  }
-  std::erase_if(untried_, [&](const Variant& variant) { return tried_.contains(variant); });
-  if (!compiling_ && !untried_.empty() && compiles_ < kMaxCompiles && run_nanoseconds_ > compile_nanoseconds_) {
-    compile_next();
-  }
+bool Tuner::can_duel(size_t index, const LaunchView& launch) const {
+  return progress_[index].launches >= kLeastDuelLaunches ||
+         can_duel_within(launch.range, launch.threads, history_.classes[index].item_picoseconds);
 }
 
-void Tuner::compile_next() {
-  if (background_is_busy.exchange(true)) return;
+Tuner::Turn Tuner::choose(const LaunchView& launch) {
+  Lock lock(mutex_);
+  Turn turn;
+  const CodeIndex best = wait_for_code(lock, launch, turn);
+  turn.code = slots_[best].code.get();
+  size_t index = class_of(launch);
+  const bool shares_code = history_.classes[index].champion == kNoCode && history_.classes[index].challenger == kNoCode;
+  const size_t own = std::exchange(index, shares_code ? 0 : index);
+  LaunchClass& launches = history_.classes[index];
+  if (index == 0 && !can_run(launches.champion, launch) && implies(launches.facts, history_.codes[best].relies_on))
+    launches.champion = best;
+  turn.key = launches.key;
+  turn.item_picoseconds = history_.classes[own].item_picoseconds;
+
+  if (launches.challenger != kNoCode && slots_[launches.challenger].state == Slot::State::missing)
+    launches.challenger = kNoCode;
+  if (launches.challenger != best && can_run(launches.challenger, launch) && can_duel(index, launch)) {
+    load_soon(launches.challenger, launch.threads);
+    Code* challenger = slots_[launches.challenger].code.get();
+    turn.wants_time = true;
+    turn.is_duel = challenger != nullptr;
+    if (turn.is_duel && launches.duel.next() == Duel::kChallenger) turn.code = challenger;
+    return turn;
+  }
+  const auto is_open = [&](size_t of) {
+    return progress_[of].searched_from != best || progress_[of].next || history_.classes[of].runner_up != kNoCode;
+  };
+  const bool is_short = turn.item_picoseconds != 0 &&
+                        turn.item_picoseconds * volume(launch.range.global_size) < 1000 * kLeastTunedNanoseconds;
+  turn.wants_time =
+      (is_open(own) || is_open(index)) && (!is_short || ++untimed_launches_ % kShortLaunchesPerTiming == 0);
+  return turn;
+}
+
+void Tuner::record(const LaunchView& launch, const Turn& turn, const Timing& timing) {
+  Lock lock(mutex_);
+  const size_t own = class_of(launch);
+  const size_t index = class_with(turn.key);
+  if (index == history_.classes.size()) return;
+  const uint64_t earned = timing.nanoseconds < kLeastTunedNanoseconds ? 0 : timing.nanoseconds;
+  const uint64_t picoseconds = picoseconds_each(timing.nanoseconds, timing.items);
+  count_run_time(earned);
+  history_.run_nanoseconds += earned;
+  judge(history_.classes[index], turn, timing);
+
+  const CodeIndex best = best_for(launch, history_.classes[own]);
+  for (const size_t of : {index, own}) {
+    history_.classes[of].run_nanoseconds += earned;
+    history_.classes[of].item_picoseconds = picoseconds;
+    if (best != kNoCode && slots_[best].code) try_next(of, best, launch, timing.items_left * picoseconds / 1000);
+    if (index == own) break;
+  }
+  const bool has_run_long = history_.run_nanoseconds > 2 * saved_nanoseconds_ + kSaveEveryNanoseconds;
+  if (has_run_long) save(lock);
+}
+
+void Tuner::crown(LaunchClass& launches, CodeIndex code) {
+  launches.champion = code;
+  history_.codes[code].has_lost = false;
+  has_news_ = true;
+}
+
+void Tuner::judge(LaunchClass& launches, const Turn& turn, const Timing& timing) {
+  const CodeIndex challenger = launches.challenger;
+  const CodeIndex champion = launches.champion != kNoCode ? launches.champion : history_.classes.front().champion;
+  if (champion == kNoCode) return;
+  // Baseline code was replaced without a duel, and is timed again only if the new code is not plainly faster.
+  const CodeIndex replaced = launches.runner_up;
+  if (replaced != kNoCode && launches.rematch_at == 0 && turn.code == slots_[champion].code.get()) {
+    launches.runner_up = kNoCode;
+    if (static_cast<double>(picoseconds_each(timing.nanoseconds, timing.items)) >
+        kPlainlyFaster * static_cast<double>(launches.item_picoseconds))
+      launches.challenger = replaced;
+    has_news_ = true;
+  }
+  if (!turn.is_duel || challenger == kNoCode || !slots_[challenger].code) return;
+
+  const Duel::Side side = turn.code == slots_[challenger].code.get() ? Duel::kChallenger : Duel::kChampion;
+  const std::optional<double> ratio = launches.duel.record(side, timing.nanoseconds, timing.items);
+  if (!ratio) return;
+  const bool is_rematch = history_.codes[challenger].has_lost;
+  const bool wins = *ratio < kWinningRatio;
+  const CodeIndex loser = wins ? champion : challenger;
+  launches.challenger = kNoCode;
+  launches.duel = {};
+  // The first class's champion is no worse for losing to code that knows more.
+  if (!wins || launches.champion != kNoCode) history_.codes[loser].has_lost = true;
+  if (wins) crown(launches, challenger);
+  if (!is_rematch && std::max(*ratio, 1 / *ratio) < kCloseRatio && launches.runner_up == kNoCode) {
+    launches.runner_up = loser;
+    launches.rematch_at = kRematchFactor * launches.run_nanoseconds + 1;
+  }
+  has_news_ = true;
+  announce(source_.info(), *slots_[challenger].code, wins ? "chosen" : "not chosen");
+}
+
+void Tuner::try_next(size_t index, CodeIndex best, const LaunchView& launch, uint64_t expected_nanoseconds) {
+  LaunchClass& launches = history_.classes[index];
+  Progress& progress = progress_[index];
+  if (launches.challenger != kNoCode) return;
+  if (std::exchange(progress.searched_from, best) != best) {
+    const bool searches = !has_failed_ && (tunes() || history_.codes[best].is_baseline);
+    progress.next = searches ? next_candidate(history_, launches, *slots_[best].code, launch) : std::nullopt;
+  }
+  if (launches.runner_up != kNoCode && launches.rematch_at != 0 && launches.run_nanoseconds >= launches.rematch_at) {
+    launches.challenger = std::exchange(launches.runner_up, kNoCode);
+    return;
+  }
+  if (!progress.next || is_compiling_[static_cast<size_t>(Priority::normal)]) return;
+  const Candidate& candidate = *progress.next;
+  if (!candidate.replaces_baseline && !can_duel(index, launch)) return;
+  const std::optional<Priority> priority = affordable(
+      candidate, history_, {launches.run_nanoseconds, earlier_nanoseconds_, expected_nanoseconds}, launch.threads);
+  // An idle compile may get no time at all, so a normal one may overtake it.
+  if (!priority || is_compiling_[static_cast<size_t>(*priority)] || !has_room_in_background(*priority)) return;
+  if (!compile_in_background(*priority, [self = shared_from_this(), key = launches.key, candidate, priority] {
+        self->compile_candidate(key, candidate, *priority);
+      }))
+    return;
+  is_compiling_[static_cast<size_t>(*priority)] = true;
+  if (*priority == Priority::idle) return;
+  // Counted now, since the process may end first.
+  count_cost(cost_of(candidate, launch.threads));
+  if (!candidate.replaces_baseline) history_.spent_nanoseconds += cost_of(candidate, launch.threads);
+}
+
+void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority priority) {
+  Lock lock(mutex_, std::defer_lock);
   try {
-    scheduler::start_thread(
-        "weft-tuner", [self = shared_from_this(), variant = untried_.back(), generation = generation_] {
-          std::shared_ptr<Code> code;
-          try {
-            code = self->source_.compile(variant);
-          } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the code that we have still works.
-          }
-          self->receive(std::move(code), generation);
-          background_is_busy = false;
-        });
-    compiling_ = true;
+    compiler::Variant variant{shared_.target, shared_.checks, candidate.facts, candidate.choices};
+    if (!tunes()) variant = forced_variant(variant, shared_, source_);
+    std::shared_ptr<Code> code = source_.compile(variant, {.is_optional = true}, candidate.purpose);
+    lock.lock();
+    const CodeIndex made = find_or_add(variant.facts, variant.choices);
+    const bool is_new = slots_[made].state == Slot::State::missing;
+    if (is_new) keep(made, std::move(code));
+    const size_t index = class_with(key);
+    if (is_new && index < history_.classes.size() &&
+        implies(history_.classes[index].facts, history_.codes[made].relies_on)) {
+      LaunchClass& launches = history_.classes[index];
+      launches.duel = {};
+      if (candidate.replaces_baseline) {
+        launches.runner_up = launches.champion;
+        launches.rematch_at = 0;
+        crown(launches, made);
+      } else {
+        launches.challenger = made;
+      }
+    }
   } catch (const std::exception&) {
-    background_is_busy = false;
+    if (!lock.owns_lock()) lock.lock();
+    has_failed_ = true;
   }
-  ++compiles_;
-  untried_.pop_back();
-}
-
-void Tuner::receive(std::shared_ptr<Code> code, unsigned generation) {
-  const std::scoped_lock lock(mutex_);
-  compiling_ = false;
-  if (!code) return;
-  compile_nanoseconds_ += code->compile_nanoseconds;
-  if (generation != generation_) return;
-  Variant as_compiled = code->variant;
-  as_compiled.choices.width = code->kernel->layout.width;
-  tried_.insert(std::move(as_compiled));
-  challenger_ = std::move(code);
-  duel_.emplace(champion_ ? kWinningRatio : kFirstWinningRatio);
+  is_compiling_[static_cast<size_t>(priority)] = false;
+  for (Progress& progress : progress_) progress.searched_from = kNoCode;
+  save(lock);
 }
 
 }  // namespace weft::launch

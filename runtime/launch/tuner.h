@@ -1,64 +1,118 @@
-// Finds faster code for a kernel that keeps being launched.
+// Gives each launch of a kernel the best code that is known, and looks for better.
 //
-// The first launch gets a general variant. Once the kernel has run for longer than compiling it took, a variant for
-// the facts that have held so far is compiled in the background. Then others follow, each one step from the best so far
-// in width, rows or streaming. Each is timed against the best on real launches, and all give the same results.
+// The first variant uses what the first launch shows. Others are compiled in the background, as the kernel earns them
+// (budget.h), each one step from the best so far (candidates.h). Each is timed against the best on real launches
+// (duel.h), and the next process starts from there (history.h). A launch waits only if no code can run it.
 #pragma once
 
+#include <array>
+#include <condition_variable>
 #include <cstdint>
+#include <deque>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
-#include <vector>
+#include <string>
 
+#include "runtime/launch/candidates.h"
 #include "runtime/launch/code.h"
-#include "runtime/launch/duel.h"
+#include "runtime/launch/compile_queue.h"
 #include "runtime/launch/facts.h"
+#include "runtime/launch/history.h"
 
 namespace weft::launch {
 
-// For the launches that would share one general variant, but for its size_multiple and its goal.
+// For the launches for which choose_variant gives the same.
 class Tuner : public std::enable_shared_from_this<Tuner> {
  public:
-  explicit Tuner(KernelSource source) : source_(std::move(source)) {}
+  Tuner(KernelSource source, compiler::Variant shared);
+  Tuner(const Tuner&) = delete;
+  Tuner& operator=(const Tuner&) = delete;
+  ~Tuner() { save_if_changed(); }
 
   const std::shared_ptr<const compiler::Program>& program() const { return source_.program; }
 
-  // Compiles at the first use, and when the last code no longer suits; only callers of this tuner wait. Throws as
-  // KernelSource::compile does.
-  std::shared_ptr<Code> general_code(const compiler::Variant& variant, compiler::Goal goal);
+  // At the enqueue. Unless there is code for the launch, starts to make it and returns false.
+  bool prepare(const LaunchView& launch);
 
-  struct Choice {
-    std::shared_ptr<Code> code;
+  struct Turn {
+    Code* code = nullptr;  // It lives as long as the tuner.
+    bool has_waited = false;
     bool wants_time = false;
+    bool is_duel = false;
+    uint64_t item_picoseconds = 0;  // As last measured, or 0.
+    uint64_t key = 0;               // Of the class that it is a turn of.
   };
 
-  // The code to run a launch with now. `general` is what general_code gave for it.
-  Choice choose(const LaunchView& launch, const std::shared_ptr<Code>& general);
-  void record(const LaunchView& launch, const Code& code, uint64_t nanoseconds);
+  // The code to run a launch with now, or the rest of one. Throws as KernelSource::compile does.
+  Turn choose(const LaunchView& launch);
+
+  struct Timing {
+    uint64_t nanoseconds;
+    uint64_t items;
+    uint64_t items_left = 0;  // Of the same launch.
+  };
+
+  void record(const LaunchView& launch, const Turn& turn, const Timing& timing);
+
+  void save_if_changed() noexcept;
 
  private:
-  void start_over();
-  void compile_next();
-  void receive(std::shared_ptr<Code> code, unsigned generation);
+  using Lock = std::unique_lock<std::mutex>;
+
+  // What only this process knows of a code, and of a class.
+  struct Slot {
+    enum class State : uint8_t { on_disk, queued, making, ready, missing };
+
+    State state = State::on_disk;
+    std::shared_ptr<Code> code{};
+    compiler::Effort effort{};
+    std::exception_ptr error{};
+  };
+  struct Progress {
+    uint64_t launches = 0;
+    CodeIndex searched_from = kNoCode;  // The code that `next` is a neighbour of.
+    std::optional<Candidate> next{};
+  };
+
+  // tuner_code.cpp: getting code.
+  bool can_run(CodeIndex index, const LaunchView& launch) const;
+  CodeIndex best_for(const LaunchView& launch, const LaunchClass& launches) const;
+  CodeIndex add_needed(const LaunchView& launch);
+  CodeIndex find_or_add(const compiler::Facts& facts, const compiler::Choices& choices);
+  void load_soon(CodeIndex index, unsigned threads);
+  void make(Lock& lock, CodeIndex index);
+  void keep(CodeIndex index, std::shared_ptr<Code> code);
+  CodeIndex wait_for_code(Lock& lock, const LaunchView& launch, Turn& turn);
+  void save(Lock& lock) noexcept;
+
+  // tuner.cpp: choosing between codes.
+  void observe(const LaunchView& launch);
+  size_t class_of(const LaunchView& launch) const;
+  size_t class_with(uint64_t key) const;
+  bool can_duel(size_t index, const LaunchView& launch) const;
+  void crown(LaunchClass& launches, CodeIndex code);
+  void judge(LaunchClass& launches, const Turn& turn, const Timing& timing);
+  void try_next(size_t index, CodeIndex best, const LaunchView& launch, uint64_t expected_nanoseconds);
+  void compile_candidate(uint64_t key, const Candidate& candidate, Priority priority);
 
   const KernelSource source_;
-  std::mutex general_mutex_;
-  std::shared_ptr<Code> general_;
-
+  const compiler::Variant shared_;
   std::mutex mutex_;
-  std::optional<LastingFacts> facts_;
-  unsigned generation_ = 0;         // Counts changes of the facts.
-  std::shared_ptr<Code> champion_;  // Null for the general code.
-  std::shared_ptr<Code> challenger_;
-  std::optional<Duel> duel_;
-  std::vector<compiler::Variant> untried_;  // The most promising last.
-  std::set<compiler::Variant> tried_;
-  bool compiling_ = false;
-  unsigned compiles_ = 0;
-  uint64_t run_nanoseconds_ = 0;
-  uint64_t compile_nanoseconds_ = 0;
+  std::condition_variable made_;
+  History history_;
+  std::deque<Slot> slots_;         // For each of the history's codes.
+  std::deque<Progress> progress_;  // For each of its classes.
+  uint64_t earlier_nanoseconds_ = 0;
+  uint64_t saved_nanoseconds_ = 0;
+  bool has_news_ = false;
+  std::array<bool, 2> is_compiling_{};  // By priority.
+  bool has_failed_ = false;             // A candidate did not compile, which ends the search.
+  unsigned untimed_launches_ = 0;
 };
+
+// Has the tuner's history saved at exit too.
+void save_at_exit(const std::shared_ptr<Tuner>& tuner);
 
 }  // namespace weft::launch

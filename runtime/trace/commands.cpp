@@ -125,7 +125,7 @@ class TracedWork final : public scheduler::Work {
   }
 
   bool may_block() const override { return work_ && work_->may_block(); }
-  uint64_t own_end_nanoseconds() const override { return work_ ? work_->own_end_nanoseconds() : 0; }
+  scheduler::OwnTimes own_times() const override { return work_ ? work_->own_times() : scheduler::OwnTimes(); }
 
   void end(std::string_view status) const {
     Slice slice = slice_;

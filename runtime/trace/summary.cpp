@@ -37,6 +37,8 @@ struct Tally {
 struct KernelTimes {
   Tally launches;
   Tally compiles;
+  Tally loads;
+  Tally waits;
 };
 
 struct Summary {
@@ -56,26 +58,37 @@ void print() {
   std::vector<std::pair<std::string, KernelTimes>> rows(current->kernels.begin(), current->kernels.end());
   std::ranges::sort(rows, std::greater(), [](const auto& row) { return row.second.launches.nanoseconds; });
   uint64_t total = 0;
-  for (const auto& row : rows) total += row.second.launches.nanoseconds;
+  uint64_t compiling = 0;
+  uint64_t waiting = 0;
+  for (const auto& [name, times] : rows) {
+    total += times.launches.nanoseconds;
+    compiling += times.compiles.nanoseconds;
+    waiting += times.waits.nanoseconds;
+  }
 
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << std::fixed << std::setprecision(3) << "process " << getpid() << " spent " << milliseconds(total)
        << " ms in kernels, and " << milliseconds(current->builds.nanoseconds) << " ms in " << current->builds.count
        << (current->builds.count == 1 ? " build\n" : " builds\n");
+  if (!rows.empty())
+    text << "compiling kernels took " << milliseconds(compiling) << " ms, and launches waited " << milliseconds(waiting)
+         << " ms for their code\n";
   const auto line = [&](const std::string& name, const auto&... cells) {
     ((text << ' ' << std::setw(10) << cells), ...);
     text << "  " << name << '\n';
   };
   if (!rows.empty())
-    line("kernel", "share", "total ms", "launches", "mean ms", "least ms", "most ms", "variants", "compile ms");
+    line("kernel", "share", "total ms", "launches", "mean ms", "least ms", "most ms", "variants", "compile ms",
+         "compiled", "waited ms");
   for (const auto& [name, times] : rows) {
-    const auto& [launches, compiles] = times;
+    const auto& [launches, compiles, loads, waits] = times;
     line(name, std::to_string((200 * launches.nanoseconds / std::max<uint64_t>(total, 1) + 1) / 2) + "%",
          milliseconds(launches.nanoseconds), launches.count,
          milliseconds(launches.nanoseconds / std::max<uint64_t>(launches.count, 1)),
-         milliseconds(std::min(launches.least, launches.most)), milliseconds(launches.most), compiles.count,
-         milliseconds(compiles.nanoseconds));
+         milliseconds(std::min(launches.least, launches.most)), milliseconds(launches.most),
+         compiles.count + loads.count, milliseconds(compiles.nanoseconds + loads.nanoseconds), compiles.count,
+         milliseconds(waits.nanoseconds));
   }
   log_line(text.str());
 }
@@ -87,7 +100,10 @@ class Summariser final : public watch::Observer {
     const std::scoped_lock lock(current->mutex);
     if (period.activity == build) return current->builds.add(period.nanoseconds);
     KernelTimes& times = current->kernels[std::string(period.name)];
-    (period.activity == compile ? times.compiles : times.launches).add(period.nanoseconds);
+    if (period.activity == compile) times.compiles.add(period.nanoseconds);
+    if (period.activity == load) times.loads.add(period.nanoseconds);
+    if (period.activity == wait) times.waits.add(period.nanoseconds);
+    if (period.activity == kernel) times.launches.add(period.nanoseconds);
   }
 };
 

@@ -13,10 +13,11 @@ namespace {
 
 class Timeline final : public watch::Observer {
   void spent(const watch::Period& period) override {
-    constexpr std::array kCategories = {"call", "build", "compile", "kernel", "worker"};
+    constexpr std::array kCategories = {"call", "build", "compile", "compile", "wait", "kernel", "worker"};
     const char* category = kCategories.at(static_cast<size_t>(period.activity));
     // Only a launch takes the kernel's name, so that a search for it finds launches.
-    const bool is_about_kernel = period.activity == watch::Activity::compile;
+    const bool is_about_kernel =
+        period.activity >= watch::Activity::compile && period.activity <= watch::Activity::wait;
     Slice slice{.category = category,
                 .name = std::string(is_about_kernel ? category : period.name),
                 .start = {.thread = here().thread, .nanoseconds = period.start_nanoseconds}};

@@ -11,7 +11,7 @@
 
 namespace weft::watch {
 
-enum class Activity : uint8_t { call, build, compile, kernel, worker };
+enum class Activity : uint8_t { call, build, compile, load, wait, kernel, worker };
 
 struct Period {
   Activity activity;
@@ -33,6 +33,10 @@ class Span {
 
   // Whether notes are worth putting together.
   explicit operator bool() const { return open_ != nullptr; }
+  // For what turns out to be something else.
+  void turn_into(Activity activity) {
+    if (open_ != nullptr) open_->activity = activity;
+  }
   void note(const char* key, std::string_view text) const noexcept;
 
  private:

@@ -72,7 +72,7 @@ std::string CompilerTest::failure(const std::string& source, const std::string& 
 Integers CompilerTest::run(const ProgramPointer& program, Integers values, const std::string& kernel) {
   const auto kernels = program->kernels();
   const size_t index = std::ranges::find(kernels, kernel, &KernelInfo::name) - kernels.begin();
-  const KernelResult compiled = program->compile_kernel(index, {}, Goal::fast_code);
+  const KernelResult compiled = program->compile_kernel(index, {}, {});
   if (!compiled.code) throw std::runtime_error(compiled.error);
 
   alignas(abi::kMaxAlignment) const int* buffer = values.data();

@@ -39,7 +39,7 @@ weft_add_device_test_run(enqueue_tests.checked enqueue_tests ENVIRONMENT WEFT_CH
 set_tests_properties(enqueue_tests enqueue_tests.checked PROPERTIES LABELS slow_when_sanitized)
 
 # The parts that need no device.
-add_executable(launch_tests plan_test.cpp tuner_test.cpp workspace_test.cpp)
+add_executable(launch_tests plan_test.cpp slices_test.cpp tuner_test.cpp workspace_test.cpp)
 target_link_libraries(launch_tests PRIVATE weft_runtime GTest::gtest_main)
 target_precompile_headers(launch_tests REUSE_FROM weft_test_headers)
 add_test(NAME launch_tests COMMAND launch_tests)

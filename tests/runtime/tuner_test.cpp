@@ -3,7 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <future>
+#include <map>
 #include <thread>
+
+#include "runtime/base/error.h"
 
 namespace weft::launch {
 namespace {
@@ -11,80 +15,174 @@ namespace {
 using compiler::Variant;
 
 constexpr uint64_t kMillisecond = 1'000'000;
-constexpr compiler::Goal kQuick = compiler::Goal::quick_compile;
-constexpr compiler::Goal kFast = compiler::Goal::fast_code;
 
-// Has one kernel, of one `int`, and gives code that is never run. Left to choose, it takes 8 lanes, or 1 to be quick.
+// Has one kernel, of one `int`, and gives code that is never run. Left to choose, it takes 8 lanes. It is its own
+// cache.
 class PretendProgram final : public compiler::Program {
  public:
-  PretendProgram() { kernel_.arguments.push_back({.name = "n", .type_name = "int", .base_type = "int", .size = 4}); }
+  PretendProgram() {
+    kernel_.arguments.push_back({.name = "n", .type_name = "int", .base_type = "int", .size = 4});
+    kernel_.observes_group = true;
+  }
 
   compiler::ProgramType type() const override { return compiler::ProgramType::executable; }
   std::span<const compiler::KernelInfo> kernels() const override { return {&kernel_, 1}; }
   uint64_t global_variable_bytes() const override { return 0; }
   std::span<const std::byte> binary() const override { return {}; }
 
-  compiler::KernelResult compile_kernel(size_t /*index*/, const Variant& variant, compiler::Goal goal) const override {
+  compiler::KernelResult compile_kernel(size_t /*index*/, const Variant& variant,
+                                        const compiler::Effort& effort) const override {
+    if (effort.is_optional && background_may_end.valid()) background_may_end.wait();
+    const std::scoped_lock lock(mutex_);
+    const bool is_baseline = is_long && effort.work_items != 0;
+    std::shared_ptr<compiler::KernelCode>& code = codes[{variant, is_baseline}];
+    if (code || effort.only_cached || fails) return {code, "no code"};
     ++compiles;
-    auto code = std::make_shared<compiler::KernelCode>();
-    code->layout.width = variant.choices.width != 0 ? variant.choices.width : (goal == kQuick ? 1 : 8);
-    code->alternatives.widths = {code->layout.width / 2, code->layout.width * 2};
+    code = std::make_shared<compiler::KernelCode>();
+    const uint32_t width = code->layout.width = is_baseline ? 1 : std::max(variant.choices.width, 8U);
+    code->relies_on = variant.facts;
+    code->is_baseline = is_baseline;
+    code->compile_nanoseconds = compile_nanoseconds;
+    if (width < compiler::kMaxWidth) code->alternatives.widths = {width * 2};
+    code->alternatives.arguments = {{.index = 0, .worth = compiler::Worth::much}};
     return {code, ""};
   }
 
+  std::string recall(size_t /*index*/, const std::string& /*key*/) const override {
+    const std::scoped_lock lock(mutex_);
+    return history;
+  }
+  void remember(size_t /*index*/, const std::string& /*key*/, const std::string& bytes) const override {
+    const std::scoped_lock lock(mutex_);
+    history = bytes;
+  }
+
+  bool is_long = false;
+  bool fails = false;
+  uint64_t compile_nanoseconds = 20 * kMillisecond;
+  std::shared_future<void> background_may_end;
   mutable std::atomic<int> compiles = 0;
+  mutable std::map<std::pair<Variant, bool>, std::shared_ptr<compiler::KernelCode>> codes;
+  mutable std::string history;
 
  private:
   compiler::KernelInfo kernel_;
+  mutable std::mutex mutex_;
 };
+
+uint64_t best_at_width_32(const Code& code) {
+  const auto width = static_cast<int>(code.kernel->layout.width);
+  return (10 + std::abs(width - 32)) * kMillisecond / (code.variant.facts.values.empty() ? 1 : 2);
+}
 
 class TunerTest : public testing::Test {
  protected:
   using Cost = std::function<uint64_t(const Code&)>;
 
-  static Variant general(uint32_t row_multiple = 64) {
-    Variant variant;
-    variant.facts.size_multiple[0] = row_multiple;
-    return variant;
+  ~TunerTest() override { wait_for_background(); }
+
+  static void wait_for_background() {
+    while (!has_room_in_background(Priority::normal) || !has_room_in_background(Priority::idle))
+      std::this_thread::yield();
   }
 
   // A launch that takes as long as `cost` says.
-  Tuner::Choice launch(int n, const Cost& cost) const {
+  Tuner::Turn start_launch(int n, const Cost& cost, uint64_t local_size = 64) const {
     const Arguments arguments(std::as_bytes(std::span(&n, 1)));
-    const abi::Extent size = {4096, 1, 1};
-    const LaunchView view{program_->kernels()[0], arguments, size, size};
-    Tuner::Choice choice = tuner_->choose(view, tuner_->general_code(general(), kFast));
-    if (choice.wants_time) tuner_->record(view, *choice.code, cost(*choice.code));
-    return choice;
+    const Range range{.global_size = {local_size * 8, 1, 1}, .local_size = {local_size, 1, 1}};
+    const LaunchView view{program_->kernels()[0], arguments, range, true, 2};
+    tuner_->prepare(view);
+    const Tuner::Turn turn = tuner_->choose(view);
+    EXPECT_TRUE(hold(turn.code->variant.facts, view, range.local_size));
+    if (turn.wants_time) tuner_->record(view, turn, {.nanoseconds = cost(*turn.code), .items = local_size * 8});
+    return turn;
+  }
+
+  // No time passes while a compile runs.
+  Tuner::Turn launch(int n, const Cost& cost = best_at_width_32, uint64_t local_size = 64) const {
+    const Tuner::Turn turn = start_launch(n, cost, local_size);
+    wait_for_background();
+    return turn;
   }
 
   // The code that the tuner keeps to once it has stopped trying.
-  std::shared_ptr<Code> settle(int n, const Cost& cost) const {
-    while (launch(n, cost).wants_time) std::this_thread::yield();
-    return launch(n, cost).code;
+  const Code& settle(int n, const Cost& cost = best_at_width_32) const {
+    for (int round = 0; round < 10'000 && launch(n, cost).wants_time; ++round) continue;
+    const Tuner::Turn turn = launch(n, cost);
+    EXPECT_FALSE(turn.wants_time);
+    return *turn.code;
+  }
+
+  void start_new_process() {
+    tuner_->save_if_changed();
+    tuner_ = std::make_shared<Tuner>(KernelSource{program_, 0}, Variant());
+    program_->compiles = 0;
   }
 
   const std::shared_ptr<PretendProgram> program_ = std::make_shared<PretendProgram>();
-  const std::shared_ptr<Tuner> tuner_ = std::make_shared<Tuner>(KernelSource{program_, 0});
+  std::shared_ptr<Tuner> tuner_ = std::make_shared<Tuner>(KernelSource{program_, 0}, Variant());
 };
 
-uint64_t best_at_width_32(const Code& code) {
-  const auto width = static_cast<int>(code.kernel->layout.width);
-  return (10 + std::abs(width - 32)) * kMillisecond;
+TEST_F(TunerTest, TheFirstVariantKnowsTheGroupsAndBuffersButNoArgument) {
+  const compiler::Facts& facts = launch(7).code->variant.facts;
+  EXPECT_TRUE(facts.disjoint_buffers);
+  EXPECT_EQ(facts.local_size, (abi::Extent{64, 1, 1}));
+  EXPECT_TRUE(facts.values.empty());
 }
 
 TEST_F(TunerTest, AHotKernelClimbsToItsFastestWidthWithItsArgumentKnown) {
-  const std::shared_ptr<Code> code = settle(7, best_at_width_32);
-  EXPECT_EQ(code->kernel->layout.width, 32);
-  EXPECT_EQ(code->variant.facts.values, (compiler::ArgumentFacts{{.index = 0, .value = 7}}));
+  const Code& code = settle(7);
+  EXPECT_EQ(code.kernel->layout.width, 32);
+  EXPECT_EQ(code.variant.facts.values, (compiler::ArgumentFacts{{.index = 0, .value = 7}}));
 }
 
-TEST_F(TunerTest, ALaunchThatBreaksAFactNeverGetsCodeThatReliesOnIt) {
-  settle(7, best_at_width_32);
-  EXPECT_TRUE(launch(8, best_at_width_32).code->variant.facts.values.empty());
-  const std::shared_ptr<Code> code = settle(7, best_at_width_32);
-  EXPECT_TRUE(code->variant.facts.values.empty());
-  EXPECT_EQ(code->kernel->layout.width, 32);
+TEST_F(TunerTest, TheNextProcessStartsOnTheWinnerAndCompilesNothing) {
+  const Variant winner = settle(7).variant;
+  start_new_process();
+  for (int round = 0; round < 1000; ++round) ASSERT_EQ(launch(7).code->variant, winner);
+  EXPECT_EQ(program_->compiles, 0);
+}
+
+TEST_F(TunerTest, ShortProcessesAddUpToATunedKernel) {
+  for (int process = 0; process < 200; ++process) {
+    start_new_process();
+    for (int round = 0; round < 6; ++round) launch(7);
+  }
+  EXPECT_EQ(launch(7).code->kernel->layout.width, 32);
+  EXPECT_EQ(program_->compiles, 0);
+}
+
+TEST_F(TunerTest, AHistoryThatIsCutShortOrNamesLostCodeCostsOnlyTime) {
+  settle(7);
+  start_new_process();
+  const std::string whole = program_->history;
+  for (size_t size = 0; size <= whole.size(); size += 8) {
+    tuner_ = nullptr;
+    program_->history = whole.substr(0, size);
+    program_->codes.clear();
+    tuner_ = std::make_shared<Tuner>(KernelSource{program_, 0}, Variant());
+    launch(7);
+  }
+  EXPECT_EQ(settle(7).kernel->layout.width, 32);
+}
+
+TEST_F(TunerTest, AnArgumentThatChangesWaitsForNoCompile) {
+  settle(7);
+  const Tuner::Turn turn = launch(8);
+  EXPECT_FALSE(turn.has_waited);
+  EXPECT_TRUE(turn.code->variant.facts.values.empty());
+}
+
+TEST_F(TunerTest, ValuesThatAlternateEachKeepTheirOwnCode) {
+  for (int round = 0; round < 3000; ++round) launch(round % 3);
+  for (const int n : {0, 1, 2})
+    EXPECT_EQ(launch(n).code->variant.facts.values, (compiler::ArgumentFacts{{0, static_cast<uint64_t>(n)}}));
+}
+
+TEST_F(TunerTest, AValueThatNeverRepeatsIsNeverCompiledIn) {
+  const auto cost = [](const Code& code) { return best_at_width_32(code) / 20; };
+  for (int round = 0; round < 3000; ++round) ASSERT_TRUE(launch(round, cost).code->variant.facts.values.empty());
+  EXPECT_LE(program_->compiles, 4);
 }
 
 TEST_F(TunerTest, TinyLaunchesAreNotWorthCompilingFor) {
@@ -92,41 +190,86 @@ TEST_F(TunerTest, TinyLaunchesAreNotWorthCompilingFor) {
   EXPECT_EQ(program_->compiles, 1);
 }
 
-TEST_F(TunerTest, RowsOfEveryLengthCostOneMoreCompile) {
-  for (const uint32_t multiple : {64, 8, 32, 4, 1, 2, 64}) {
-    const std::shared_ptr<Code> code = tuner_->general_code(general(multiple), kFast);
-    EXPECT_GE(multiple, std::min<uint64_t>(code->variant.row_multiple(), code->kernel->layout.width));
-  }
+TEST_F(TunerTest, ACompileIsNotStartedUntilItCanPayForItself) {
+  program_->compile_nanoseconds = 10'000 * kMillisecond;
+  for (int round = 0; round < 100; ++round) launch(7);
+  EXPECT_EQ(program_->compiles, 1);
+  EXPECT_FALSE(settle(7).variant.facts.values.empty());
+}
+
+TEST_F(TunerTest, GroupsOfEverySizeCostOneMoreCompile) {
+  for (const uint64_t size : {64, 8, 32, 4, 1, 2, 64}) launch(7, [](const Code&) { return 2'000; }, size);
   EXPECT_EQ(program_->compiles, 2);
 }
 
-TEST_F(TunerTest, QuickCodeIsReplacedOnceItHasRunLong) {
-  const std::shared_ptr<Code> quick = tuner_->general_code(general(), kQuick);
-  EXPECT_EQ(tuner_->general_code(general(), kQuick), quick);
-  quick->run_nanoseconds = 100 * (quick->compile_nanoseconds + 1);
-  EXPECT_EQ(tuner_->general_code(general(), kQuick)->kernel->layout.width, 8);
+TEST_F(TunerTest, BaselineCodeKeepsRunningWhileItsReplacementIsCompiled) {
+  std::promise<void> may_end;
+  program_->is_long = true;
+  program_->background_may_end = may_end.get_future().share();
+  start_launch(7, best_at_width_32);
+  for (int round = 0; round < 100; ++round) {
+    const Tuner::Turn turn = start_launch(7, best_at_width_32);
+    EXPECT_TRUE(turn.code->kernel->is_baseline && !turn.has_waited);
+  }
+  may_end.set_value();
+  EXPECT_FALSE(settle(7).kernel->is_baseline);
 }
 
-Duel::Side winner_of(const std::function<uint64_t(Duel::Side, int)>& cost) {
-  Duel duel(0.97);
+TEST_F(TunerTest, AReplacementThatProvesSlowerIsDropped) {
+  program_->is_long = true;
+  const auto cost = [](const Code& code) { return (code.kernel->is_baseline ? 10 : 40) * kMillisecond; };
+  EXPECT_TRUE(settle(7, cost).kernel->is_baseline);
+  start_new_process();
+  EXPECT_TRUE(launch(7, cost).code->kernel->is_baseline);
+}
+
+TEST_F(TunerTest, ACloseDuelIsHeldAgainLater) {
+  int launches = 0;
+  const auto cost = [&](const Code& code) {
+    const bool is_early = ++launches < 60;
+    return (code.variant.facts.values.empty() || code.kernel->layout.width != 8 ? 10 : (is_early ? 11 : 8)) *
+           kMillisecond;
+  };
+  EXPECT_FALSE(settle(7, cost).variant.facts.values.empty());
+}
+
+TEST_F(TunerTest, AFailedCompileFailsItsLaunchAndIsTriedAgainForTheNext) {
+  program_->fails = true;
+  EXPECT_THROW(launch(7), Error);
+  wait_for_background();
+  program_->fails = false;
+  EXPECT_EQ(launch(7).code->kernel->layout.width, 8);
+}
+
+struct Verdict {
+  double ratio;
+  int turns;
+};
+
+Verdict hold_duel(const std::function<uint64_t(Duel::Side, int)>& cost) {
+  Duel duel;
   for (int turn = 0;; ++turn) {
     const Duel::Side side = duel.next();
-    if (const auto winner = duel.record(side, cost(side, turn), 1)) return *winner;
+    if (const auto ratio = duel.record(side, cost(side, turn) * kMillisecond, 1)) return {*ratio, turn + 1};
   }
 }
 
-TEST(Duel, ASmallGainWinsAndATieDoesNot) {
-  EXPECT_EQ(winner_of([](Duel::Side side, int) { return (side == Duel::kChallenger ? 90 : 100) * kMillisecond; }),
-            Duel::kChallenger);
-  EXPECT_EQ(winner_of([](Duel::Side, int) { return 100 * kMillisecond; }), Duel::kChampion);
+TEST(Duel, OneDisturbedRoundDecidesNothing) {
+  EXPECT_GT(
+      hold_duel([](Duel::Side side, int turn) { return side == Duel::kChallenger ? 11 : (turn < 4 ? 99 : 10); }).ratio,
+      1);
+}
+
+TEST(Duel, HopelessCodeIsTimedOnlyTwice) {
+  EXPECT_EQ(hold_duel([](Duel::Side side, int) { return side == Duel::kChallenger ? 50 : 10; }).turns, 4);
 }
 
 TEST(Duel, LaunchesThatAreLightAndHeavyInTurnDoNotMakeSlowerCodeWin) {
   for (const int light : {0, 1}) {
     const auto cost = [&](Duel::Side side, int turn) {
-      return (turn % 2 == light ? 1 : 3) * (side == Duel::kChallenger ? 12 : 10) * kMillisecond;
+      return (turn % 2 == light ? 1 : 3) * (side == Duel::kChallenger ? 12 : 10);
     };
-    EXPECT_EQ(winner_of(cost), Duel::kChampion);
+    EXPECT_NEAR(hold_duel(cost).ratio, 1.2, 0.01);
   }
 }
 

@@ -83,7 +83,8 @@ TEST_F(Trace, ItHasCallsBuildsCompilesLaunchesAndWorkers) {
   EXPECT_EQ(notes("call clEnqueueNDRangeKernel", "error"), std::vector<std::string>{""});
   EXPECT_EQ(notes("build build", "options"), std::vector<std::string>{"-w"});
   EXPECT_EQ(notes("compile compile", "kernel"), std::vector<std::string>{"k"});
-  EXPECT_EQ(notes("kernel k", "variant"), std::vector<std::string>{"sse4.1, width 4"});
+  EXPECT_EQ(notes("kernel k", "variant"),
+            std::vector<std::string>{"sse4.1, width 4, disjoint buffers, local size 4x1x1"});
   EXPECT_THAT(notes("worker k", "groups"), ::testing::Contains(::testing::StartsWith("0 to ")));
   EXPECT_EQ(notes("call clReleaseContext", "error").size(), 1);
 }
@@ -138,7 +139,8 @@ using Log = Trace;
 
 TEST_F(Log, TheSummaryCountsEachKernelsLaunches) {
   EXPECT_THAT(run("WEFT_LOG=summary WEFT_SPECIALIZE=never subject hot k.cl"),
-              AllOf(HasSubstr(" ms in 1 build\n"), ContainsRegex("100% +[0-9.]+ +20( +[0-9.]+){3} +1 +[0-9.]+  k\n")));
+              AllOf(HasSubstr(" ms in 1 build\n"),
+                    ContainsRegex("100% +[0-9.]+ +20( +[0-9.]+){3} +1 +[0-9.]+ +1 +[0-9.]+  k\n")));
 }
 
 TEST_F(Log, TheVectorizerSaysWhichVariantALaunchGotAlsoFromTheCache) {

@@ -42,7 +42,7 @@ struct Options {
   cl::opt<std::string> cpu{"tune", cl::desc("The CPU to tune for"), cl::init("x86-64")};
   cl::opt<std::string> isa{"isa", cl::init("avx2")};
   cl::opt<unsigned> width{"width"};
-  cl::opt<unsigned> rows{"rows", cl::init(1)};
+  cl::opt<unsigned> rows{"rows"};
   cl::opt<unsigned> row_multiple{"row-multiple", cl::init(1)};
   cl::opt<bool> streams{"streams"};
   cl::opt<bool> quick{"quick"};
@@ -93,10 +93,10 @@ Error show_kernel(const Options& options, Module& module, const KernelInfo& kern
     StripDebugInfo(*plain);
     outs() << *plain;
   };
-  Expected<LoweredKernel> lowered = lower_kernel(module, kernel, options.variant(&kernel),
-                                                 options.quick ? Goal::quick_compile : Goal::fast_code, *target, print);
+  Expected<CodeInfo> lowered =
+      lower_kernel(module, kernel, options.variant(&kernel), {.work_items = options.quick ? 1U : 0U}, *target, print);
   if (!lowered) return lowered.takeError();
-  if (options.remarks) outs() << lowered->remarks;
+  if (options.remarks) outs() << lowered->explanation(kernel.name, "as requested");
   if (options.assembly) {
     StripDebugInfo(module);
     legacy::PassManager passes;

@@ -16,7 +16,7 @@
 #include "compiler/compiler.h"
 #include "runtime/base/error.h"
 #include "runtime/core/compiler_library.h"
-#include "runtime/launch/plan.h"
+#include "runtime/launch/facts.h"
 #include "tools/weftc/command_line.h"
 #include "tools/weftc/files.h"
 
@@ -164,8 +164,10 @@ class Driver {
     std::ranges::transform(range.local_size, range.global_size.begin(),
                            [](uint64_t length) { return length * kGroupsEachWay; });
     const target::Target* target = request_.target != nullptr ? request_.target : target::best_for_host();
-    compiler::Variant variant = launch::choose_variant(kernel, range, launch::choose_local_size(kernel, range, 1),
-                                                       target != nullptr ? *target : target::oldest(), 0);
+    const abi::Extent local_size = launch::choose_local_size(kernel, range, 1);
+    compiler::Variant variant =
+        launch::choose_variant(kernel, range, local_size, target != nullptr ? *target : target::oldest(), 0);
+    variant.facts.size_multiple = launch::size_multiples(range.global_size, local_size);
     if (kernel.observes_group) variant.facts.local_size = known;
     if (request_.width != 0) variant.choices.width = request_.width;
     return variant;

@@ -155,7 +155,7 @@ TEST_F(Limits, LoopsNestUpToTheLimit) {
   EXPECT_THAT(failure(kernel_with(nest(kMaxLoopDepth + 1) + "++v[1];")), HasSubstr("loops are nested more than"));
 
   const std::string inner = "void f(global int* v) {" + nest(kMaxLoopDepth) + "++v[1]; }";
-  EXPECT_THAT(build(kernel_with(nest(1) + "f(v);", inner))->compile_kernel(0, {}, Goal::fast_code).error,
+  EXPECT_THAT(build(kernel_with(nest(1) + "f(v);", inner))->compile_kernel(0, {}, {}).error,
               HasSubstr("deep after inlining"));
 }
 
@@ -165,7 +165,7 @@ TEST_F(Limits, CallsThatDoubleAtEachLevelFailTheKernel) {
     const std::string call = "f" + std::to_string(level - 1) + "(v)";
     functions += "int f" + std::to_string(level) + "(global int* v) { return " + call + " + " + call + "; }";
   }
-  EXPECT_THAT(build(kernel_with("f40(v);", functions))->compile_kernel(0, {}, Goal::fast_code).error,
+  EXPECT_THAT(build(kernel_with("f40(v);", functions))->compile_kernel(0, {}, {}).error,
               HasSubstr("instructions after inlining"));
 }
 

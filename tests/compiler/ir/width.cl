@@ -1,7 +1,7 @@
 // RUN: CHECK --remarks --row-multiple=64
 // RUN: QUICK --remarks --row-multiple=64 --quick
 
-// QUICK: one_long_chain: width 8
+// QUICK: one_long_chain: width 32
 // CHECK: one_long_chain: width 32 (several registers)
 kernel void one_long_chain(global float* a, int n) {
   float x = a[get_global_id(0)];
@@ -24,12 +24,12 @@ kernel void takes_a_lock(volatile global int* lock, global int* total) {
   atomic_xchg(lock, 0);
 }
 
-// QUICK: long_to_compile: width 1 (a long kernel and a small launch
+// QUICK: long_to_compile: width 1 (baseline code
 // CHECK: long_to_compile: width {{8|16}}
 kernel void long_to_compile(global float* a) {
   float x = a[get_global_id(0)];
 #pragma unroll
-  for (int i = 0; i < 300; ++i) x = x * x + i;
+  for (int i = 0; i < 2000; ++i) x = x * x + i;
   a[get_global_id(0)] = x;
 }
 

@@ -13,7 +13,7 @@ class MachineCode : public CompilerTest {
     Variant variant;
     variant.target = &isa;
     variant.choices.width = 16;
-    EXPECT_EQ(program_of(dumping.build(source, ""))->compile_kernel(0, variant, Goal::fast_code).error, "");
+    EXPECT_EQ(program_of(dumping.build(source, ""))->compile_kernel(0, variant, {}).error, "");
     for (const auto& file : std::filesystem::directory_iterator(dumps))
       if (file.path().extension() == ".s") return read_file(file.path());
     return "";
@@ -34,7 +34,7 @@ TEST_F(MachineCode, EachInstructionSetUsesItsOwnRegistersAndFusesNothingUnasked)
 
 TEST_F(MachineCode, TheLayoutCoversPrivateArrays) {
   const ProgramPointer program = build(kernel_with("volatile int a[100000]; a[v[0]] = 1; v[0] = a[v[1]];"));
-  const KernelLayout layout = program->compile_kernel(0, {}, Goal::fast_code).code->layout;
+  const KernelLayout layout = program->compile_kernel(0, {}, {}).code->layout;
   EXPECT_GE(layout.stack_bytes + layout.scratch_bytes({1, 1, 1}), 400000);
 }
 

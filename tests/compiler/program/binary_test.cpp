@@ -1,6 +1,6 @@
 #include "compiler/program/binary.h"
 
-#include "compiler/program/fields.h"
+#include "compiler/fields.h"
 #include "tests/compiler/compiler_test.h"
 
 namespace weft::compiler {

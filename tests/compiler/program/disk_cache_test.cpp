@@ -57,7 +57,7 @@ TEST_F(Cache, FollowsOptionsAndVariants) {
   Variant variant;
   for (const uint32_t width : {1, 4, 1, 4}) {
     variant.choices.width = width;
-    EXPECT_EQ(program->compile_kernel(0, variant, Goal::fast_code).code->layout.width, width);
+    EXPECT_EQ(program->compile_kernel(0, variant, {}).code->layout.width, width);
   }
 }
 

@@ -1,11 +1,15 @@
-#include "runtime/launch/drawn_variant.h"
+#include "runtime/launch/forced_variant.h"
 
 #include <random>
 #include <string_view>
 
+#include "runtime/base/settings.h"
+
 namespace weft::launch {
 
 using compiler::Variant;
+
+namespace {
 
 Variant draw_variant(const Variant& facts, const compiler::Program& program, size_t kernel, uint32_t seed) {
   const std::span<const std::byte> binary = program.binary();
@@ -31,6 +35,23 @@ Variant draw_variant(const Variant& facts, const compiler::Program& program, siz
   for (compiler::ArgumentFacts* known : {&kept.values, &kept.image_formats, &kept.buffer_sizes})
     std::erase_if(*known, [&](const compiler::ArgumentFact&) { return one_in(4); });
   return variant;
+}
+
+}  // namespace
+
+Variant forced_variant(Variant known, const Variant& shared, const KernelSource& source) {
+  if (settings().specialize == Specialize::random)
+    return draw_variant(known, *source.program, source.index, settings().seed);
+  if (settings().specialize == Specialize::always) {
+    known.choices.rows = 3;
+    known.choices.streams_output = true;
+    return known;
+  }
+  Variant general = shared;
+  general.facts.size_multiple = known.facts.size_multiple;
+  // Looking for races gains too much from this fact to do without it.
+  general.facts.disjoint_buffers = shared.checks.races && known.facts.disjoint_buffers;
+  return general;
 }
 
 }  // namespace weft::launch

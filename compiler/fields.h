@@ -1,14 +1,15 @@
-// Numbers and strings as the bytes of a binary or a cache entry. A number is 8 bytes, little-endian; a string is its
-// length and then its bytes; a list is its length and then its elements. A writer and a reader take the same calls, so
-// one function template states a record's layout for both.
+// Numbers and strings as the bytes of a binary, a cache entry or a kernel's history. A number is 8 bytes,
+// little-endian; a string is its length and then its bytes; a list is its length and then its elements. A writer and a
+// reader take the same calls, so one function template states a record's layout for both.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
-#include <llvm/Support/Endian.h>
-
 #include <array>
+#include <bit>
+#include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -16,6 +17,8 @@ namespace weft::compiler {
 
 template <typename T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
+
+static_assert(std::endian::native == std::endian::little);
 
 class FieldWriter {
  public:
@@ -34,10 +37,10 @@ class FieldWriter {
 
  private:
   void write(Number auto value) {
-    bytes_.resize(bytes_.size() + sizeof(uint64_t));
-    llvm::support::endian::write64le(&bytes_[bytes_.size() - sizeof(uint64_t)], static_cast<uint64_t>(value));
+    const auto number = static_cast<uint64_t>(value);
+    bytes_.append(reinterpret_cast<const char*>(&number), sizeof number);
   }
-  void write(llvm::StringRef text) {
+  void write(std::string_view text) {
     write(text.size());
     bytes_ += text;
   }
@@ -49,7 +52,7 @@ class FieldWriter {
 // Past the end of its bytes it reads zeros, and is no longer good.
 class FieldReader {
  public:
-  explicit FieldReader(llvm::StringRef bytes) : rest_(bytes) {}
+  explicit FieldReader(std::string_view bytes) : rest_(bytes) {}
 
   template <typename... Fields>
   void fields(Fields&... values) {
@@ -65,26 +68,30 @@ class FieldReader {
   bool at_end() const { return rest_.empty(); }
 
  private:
-  llvm::StringRef take(uint64_t size) {
+  std::string_view take(uint64_t size) {
     good_ = good_ && size <= rest_.size();
-    const llvm::StringRef taken = good_ ? rest_.take_front(size) : "";
-    rest_ = good_ ? rest_.drop_front(size) : "";
+    const std::string_view taken = good_ ? rest_.substr(0, size) : "";
+    rest_ = good_ ? rest_.substr(size) : "";
     return taken;
   }
   uint64_t number() {
-    const llvm::StringRef bytes = take(sizeof(uint64_t));
-    return good_ ? llvm::support::endian::read64le(bytes.data()) : 0;
+    uint64_t value = 0;
+    const std::string_view bytes = take(sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
+    return value;
   }
 
   template <Number T>
   void read(T& value) {
     value = static_cast<T>(number());
   }
-  void read(llvm::StringRef& text) { text = take(number()); }
-  void read(std::string& text) { text = take(number()); }
+  template <std::constructible_from<std::string_view> Text>
+  void read(Text& text) {
+    text = Text(take(number()));
+  }
   void read(std::array<uint64_t, 3>& extent) { fields(extent[0], extent[1], extent[2]); }
 
-  llvm::StringRef rest_;
+  std::string_view rest_;
   bool good_ = true;
 };
 

@@ -1,0 +1,43 @@
+#include "runtime/launch/budget.h"
+
+#include <atomic>
+
+namespace weft::launch {
+namespace {
+
+// Of a kernel's time in all processes, and of all kernels' time in this one.
+constexpr double kShareOfKernel = 0.25;
+constexpr double kShareOfProcess = 0.15;
+constexpr double kShareOfProcessForBaseline = 0.6;
+// A compile that has not found idle time after this many times its own worth takes a core after all.
+constexpr double kOverdueFactor = 8;
+
+std::atomic<uint64_t> run_here = 0;
+std::atomic<uint64_t> spent_here = 0;
+
+bool is_within(uint64_t cost, double share, uint64_t time) {
+  return static_cast<double>(cost) <= share * static_cast<double>(time);
+}
+
+}  // namespace
+
+void count_run_time(uint64_t nanoseconds) { run_here.fetch_add(nanoseconds, std::memory_order_relaxed); }
+void count_cost(uint64_t nanoseconds) { spent_here.fetch_add(nanoseconds, std::memory_order_relaxed); }
+
+// A kernel is expected to run for as long again as it has so far.
+std::optional<Priority> affordable(const Candidate& candidate, const History& history, const Earnings& earnings,
+                                   unsigned threads) {
+  const uint64_t cost = cost_of(candidate, threads);
+  if (!is_within(cost, candidate.gain, earnings.of_class + earnings.expected)) return std::nullopt;
+  if (!candidate.replaces_baseline &&
+      !is_within(history.spent_nanoseconds + cost, kShareOfKernel, history.run_nanoseconds + earnings.expected))
+    return std::nullopt;
+  // No one run of a program is to be much slower for what earlier runs have earned.
+  const double share = candidate.replaces_baseline ? kShareOfProcessForBaseline : kShareOfProcess;
+  if (is_within(spent_here + cost, share, run_here + earnings.expected)) return Priority::normal;
+  if (candidate.replaces_baseline && is_within(cost, candidate.gain / kOverdueFactor, earnings.in_earlier))
+    return Priority::normal;
+  return Priority::idle;
+}
+
+}  // namespace weft::launch

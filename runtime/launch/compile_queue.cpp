@@ -1,0 +1,79 @@
+#include "runtime/launch/compile_queue.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <system_error>
+#include <utility>
+
+#include "scheduler/thread.h"
+
+namespace weft::launch {
+namespace {
+
+constexpr int kNicest = 19;
+
+struct Queue {
+  std::mutex mutex;
+  std::deque<std::function<void()>> jobs;
+  std::atomic<unsigned> threads = 0;
+  std::array<std::atomic<bool>, 2> is_busy{};  // By priority.
+};
+
+Queue& queue() {
+  static auto* const kQueue = new Queue;
+  return *kQueue;
+}
+
+void serve() {
+  std::unique_lock lock(queue().mutex);
+  while (!queue().jobs.empty()) {
+    std::function<void()> job = std::move(queue().jobs.front());
+    queue().jobs.pop_front();
+    lock.unlock();
+    std::exchange(job, nullptr)();
+    lock.lock();
+  }
+  --queue().threads;
+}
+
+}  // namespace
+
+void compile_soon(unsigned threads, std::function<void()> job) {
+  const std::scoped_lock lock(queue().mutex);
+  try {
+    if (queue().threads < threads) {
+      scheduler::start_thread("weft-tuner", serve);
+      ++queue().threads;
+    }
+    queue().jobs.push_back(std::move(job));
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the launch compiles for itself.
+  }
+}
+
+bool has_room_in_background(Priority priority) {
+  return queue().threads == 0 && !queue().is_busy[static_cast<size_t>(priority)];
+}
+
+bool compile_in_background(Priority priority, std::function<void()> job) {
+  std::atomic<bool>& is_busy = queue().is_busy[static_cast<size_t>(priority)];
+  if (is_busy.exchange(true)) return false;
+  try {
+    scheduler::start_thread("weft-tuner", [priority, &is_busy, job = std::move(job)] {
+      // On Linux this concerns one thread, and those that it starts.
+      if (priority == Priority::idle) setpriority(PRIO_PROCESS, gettid(), kNicest);
+      job();
+      is_busy = false;
+    });
+    return true;
+  } catch (const std::exception&) {
+    is_busy = false;
+    return false;
+  }
+}
+
+}  // namespace weft::launch
