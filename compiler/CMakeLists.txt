@@ -8,6 +8,7 @@ add_library(
   analysis/address_patterns.cpp
   analysis/atomics.cpp
   analysis/control_tree.cpp
+  analysis/estimate.cpp
   analysis/locks.cpp
   analysis/remarks.cpp
   analysis/retry_loops.cpp
@@ -44,8 +45,10 @@ add_library(
   passes/inline_calls.cpp
   passes/item_function.cpp
   passes/item_loops.cpp
+  passes/lane_axis.cpp
   passes/llvm_passes.cpp
   passes/local_memory.cpp
+  passes/long_blocks.cpp
   passes/meeting_points.cpp
   passes/outward_loops.cpp
   passes/private_atomics.cpp

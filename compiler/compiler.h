@@ -104,6 +104,11 @@ class Program {
   // Bytes about a kernel that the disk cache keeps for later processes. They are empty if it has none.
   virtual std::string recall(size_t index, const std::string& key) const = 0;
   virtual void remember(size_t index, const std::string& key, const std::string& bytes) const = 0;
+
+  // Names the variant that later processes are likely to ask for first.
+  virtual void expect(size_t index, const Variant& variant) const = 0;
+  // Starts to load that variant from the cache, and does not wait.
+  virtual void preload(size_t index) const = 0;
 };
 
 enum class BuildStatus : uint8_t { success, invalid_options, invalid_binary, failure };

@@ -28,13 +28,18 @@ enum class Transformation : uint8_t {
   combined_atomics,
   guessed_strides,
   swapped_lanes,
+  other_axis,
+  vector_calls,
+  inner_vectors,
 };
 
 inline constexpr auto kTransformationNames = std::to_array<std::string_view>(
-    {"vectors", "linear-lanes", "known-arguments", "known-group-size", "disjoint-buffers", "spin-wait", "regions",
-     "divergent-regions", "meeting-points", "outward-loops", "idle-rows", "row-blocks", "streaming-stores",
-     "private-counters", "interleaved-arrays", "combined-atomics", "guessed-strides", "swapped-lanes"});
-static_assert(kTransformationNames.size() == static_cast<size_t>(Transformation::swapped_lanes) + 1);
+    {"vectors",          "linear-lanes",    "known-arguments",   "known-group-size", "disjoint-buffers",
+     "spin-wait",        "regions",         "divergent-regions", "meeting-points",   "outward-loops",
+     "idle-rows",        "row-blocks",      "streaming-stores",  "private-counters", "interleaved-arrays",
+     "combined-atomics", "guessed-strides", "swapped-lanes",     "other-axis",       "vector-calls",
+     "inner-vectors"});
+static_assert(kTransformationNames.size() == static_cast<size_t>(Transformation::inner_vectors) + 1);
 
 struct Transformations {
   uint32_t bits = 0;

@@ -58,11 +58,16 @@ constexpr uint64_t row_length(const abi::Extent& size, LaneAxis axis) {
   return axis == LaneAxis::linear ? abi::volume(size) : size[static_cast<size_t>(axis)];
 }
 
+constexpr uint8_t axis_bit(LaneAxis axis) { return 1U << static_cast<unsigned>(axis); }
+
+inline constexpr uint8_t kAllAxes = axis_bit(LaneAxis::y) | axis_bit(LaneAxis::z);
+
 // None of these changes a result. The compiler overrules one that the kernel does not allow.
 struct Choices {
   LaneAxis lane_axis = LaneAxis::x;
-  uint32_t width = 0;  // Work-items side by side: a power of two, or 0 to leave it to vectorizer/width.h.
-  uint32_t rows = 0;   // Rows of work-items side by side, or 0 to leave it to the compiler.
+  uint8_t open_axes = 0;  // Long ones that the compiler may take in place of x, by axis_bit.
+  uint32_t width = 0;     // Work-items side by side: a power of two, or 0 to leave it to vectorizer/width.h.
+  uint32_t rows = 0;      // Rows of work-items side by side, or 0 to leave it to the compiler.
   bool streams_output = false;
 
   auto operator<=>(const Choices&) const = default;
@@ -102,8 +107,8 @@ void transfer_facts(auto& stream, auto& facts) {
 }
 
 void transfer_choices(auto& stream, auto& choices) {
-  auto& [lane_axis, width, rows, streams_output] = choices;
-  stream.fields(lane_axis, width, rows, streams_output);
+  auto& [lane_axis, open_axes, width, rows, streams_output] = choices;
+  stream.fields(lane_axis, open_axes, width, rows, streams_output);
 }
 
 void write_variant(auto& key, const Variant& variant) {

@@ -181,6 +181,11 @@ class Team::Helpers {
   std::vector<pthread_t> threads_;
 };
 
+void Rate::assume(uint64_t picoseconds_per_unit) {
+  if (picoseconds_per_unit != 0 && units_per_slice_.load(std::memory_order_relaxed) == 0)
+    units_per_slice_.store(1 + 1000 * kSliceNanoseconds / picoseconds_per_unit, std::memory_order_relaxed);
+}
+
 Team::Alone::Alone() { ++reasons_to_be_alone; }
 
 Team::Alone::~Alone() { --reasons_to_be_alone; }

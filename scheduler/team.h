@@ -20,6 +20,11 @@ using RangeBody = std::function<void(uint64_t first, uint64_t end)>;
 
 // How fast one kind of work went last time.
 class Rate {
+ public:
+  // A guess, until there is a measurement.
+  void assume(uint64_t picoseconds_per_unit);
+
+ private:
   friend class Team;
 
   // The units done in the least time that is worth another thread; 0 until measured.

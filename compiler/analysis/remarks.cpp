@@ -169,7 +169,7 @@ void Remarks::add_by_lane(const Instruction& instruction) {
   } else if (name == kPrintfFunction) {
     say("call", "printf formats each work-item's text");
   } else if (name.consume_front(kProgramPrefix)) {
-    say("call", demangle(name) + " is noinline, or too large to inline");
+    say("call", demangle(name) + " has variables in memory, and is noinline or too large to inline");
   } else if (name.consume_front(primitive::kLanewisePrefix)) {
     say("call", name.rsplit('_').first + " has no vector form");
   } else if (isa<CallInst>(instruction)) {

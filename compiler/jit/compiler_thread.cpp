@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "compiler/frontend/limits.h"
 #include "process/thread.h"
@@ -111,6 +112,21 @@ llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job, AtFork
   if (state.is_abandoned)
     return llvm::createStringError(llvm::Twine("the compiler stopped: ") + state.abandon_reason.data());
   return std::move(state.result);
+}
+
+void start_on_compiler_thread(std::function<void()> job) {
+  const auto lock = lock_gate();
+  if (gate->running >= gate->limit || gate->waiting_forks != 0) return;
+  try {
+    process::start_thread("weft-compiler", kCompilerStackBytes, [job = std::move(job)]() mutable {
+      // What the job holds is let go of before a fork can go on.
+      const auto body = [&] { return std::exchange(job, nullptr)(), llvm::Error::success(); };
+      Job state{body, true};
+      run_job(state);
+    });
+    ++gate->running;
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it was optional.
+  }
 }
 
 void run_between_forks(llvm::function_ref<void()> step) {

@@ -5,6 +5,8 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 
+#include <functional>
+
 namespace weft::compiler {
 
 // `fork` waits for a job that is to finish, so that the child finds no lock taken and can compile too. A job that may
@@ -13,6 +15,9 @@ enum class AtFork : uint8_t { finish, abandon };
 
 // Waits for the job. Several run at once.
 llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job, AtFork at_fork = AtFork::finish);
+
+// For a short job that nobody waits for, and that may as well not run. `fork` waits for it.
+void start_on_compiler_thread(std::function<void()> job);
 
 // Runs a short step that takes LLVM's locks on the calling thread, at a time when no thread is in `fork`.
 void run_between_forks(llvm::function_ref<void()> step);

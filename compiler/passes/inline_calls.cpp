@@ -8,6 +8,7 @@
 
 #include "abi/image.h"
 #include "compiler/analysis/calls.h"
+#include "compiler/analysis/estimate.h"
 #include "compiler/analysis/loop_depth.h"
 #include "compiler/analysis/marks.h"
 #include "compiler/ir_contract.h"
@@ -20,6 +21,8 @@ namespace {
 
 // In instructions, with everything inlined.
 constexpr uint64_t kComfortableSize = 60'000;
+constexpr uint64_t kQuickSize = 4'000;
+constexpr uint64_t kLongFunctionSize = 250;
 constexpr uint64_t kSmallFunctionSize = 60;
 constexpr uint64_t kMaxKernelSize = 2'000'000;
 // Inlining drops the branches that constant arguments rule out, but no real kernel loses this much.
@@ -58,8 +61,12 @@ class Plan {
   explicit Plan(Function& kernel) {
     visit(kernel);
     // Give up on ever smaller functions until the kernel fits.
-    for (uint64_t limit = kComfortableSize; measure(limit) > kComfortableSize && limit > kSmallFunctionSize;)
-      limit /= 2;
+    while (measure().kernel > kComfortableSize && limit_ > kSmallFunctionSize) limit_ /= 2;
+    // Those that take only values lose little as calls, so they stay calls wherever copies would double the code.
+    limit_of_values_ = kLongFunctionSize;
+    const uint64_t enough = std::max(kQuickSize, 2 * measure().all);
+    for (limit_of_values_ = kComfortableSize; measure().all > enough;)
+      limit_of_values_ = std::max(limit_of_values_ / 2, kLongFunctionSize);
   }
 
   bool inlines(const Function& function) const { return !facts_.at(&function).stays_a_call; }
@@ -70,6 +77,7 @@ class Plan {
   struct Facts {
     SmallVector<const Function*> calls;
     bool must_inline = false;
+    bool takes_only_values = false;
     bool stays_a_call = false;
     uint64_t own_size = 0;
     uint64_t size = 0;
@@ -77,6 +85,9 @@ class Plan {
 
   void visit(Function& function) {
     Facts facts;
+    facts.takes_only_values = has_vector_form(function) && none_of(function.args(), [](const Argument& argument) {
+                                return argument.getType()->isPointerTy();
+                              });
     for (const Instruction& instruction : instructions(function)) {
       ++facts.own_size;
       facts.must_inline |= belongs_in_kernel(instruction);
@@ -90,22 +101,33 @@ class Plan {
     order_.push_back(&function);
   }
 
-  // The kernel's size if functions larger than `limit` stay calls.
-  uint64_t measure(uint64_t limit) {
+  struct Sizes {
+    uint64_t kernel;
+    uint64_t all;  // With the functions that stay calls.
+  };
+
+  // If functions larger than their limit stay calls.
+  Sizes measure() {
+    uint64_t outside = 0;
     for (const Function* function : order_) {
       Facts& facts = facts_[function];
       facts.size = facts.own_size;
       for (const Function* callee : facts.calls) {
         if (inlines(*callee)) facts.size = SaturatingAdd(facts.size, facts_.at(callee).size);
       }
+      const uint64_t limit = facts.takes_only_values ? std::min(limit_, limit_of_values_) : limit_;
       const bool is_costly = facts.size > limit && !function->hasOneUse();
       facts.stays_a_call = !facts.must_inline && (is_costly || function->hasFnAttribute(Attribute::NoInline));
+      if (facts.stays_a_call) outside = SaturatingAdd(outside, facts.size);
     }
-    return facts_.at(order_.back()).size;
+    const uint64_t kernel = facts_.at(order_.back()).size;
+    return {kernel, SaturatingAdd(kernel, outside)};
   }
 
   DenseMap<const Function*, Facts> facts_;
   SmallVector<Function*> order_;
+  uint64_t limit_ = kComfortableSize;
+  uint64_t limit_of_values_ = kComfortableSize;
 };
 
 Value* image_format(CallInst& query, const Facts& facts) {

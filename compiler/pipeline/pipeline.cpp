@@ -2,11 +2,16 @@
 
 #include "compiler/pipeline/pipeline.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <functional>
+
 #include "compiler/analysis/calls.h"
+#include "compiler/analysis/estimate.h"
 #include "compiler/analysis/private_bytes.h"
 #include "compiler/analysis/remarks.h"
 #include "compiler/analysis/signals.h"
@@ -27,8 +32,10 @@
 #include "compiler/passes/idle_rows.h"
 #include "compiler/passes/inline_calls.h"
 #include "compiler/passes/item_function.h"
+#include "compiler/passes/lane_axis.h"
 #include "compiler/passes/llvm_passes.h"
 #include "compiler/passes/local_memory.h"
+#include "compiler/passes/long_blocks.h"
 #include "compiler/passes/meeting_points.h"
 #include "compiler/passes/outward_loops.h"
 #include "compiler/passes/private_atomics.h"
@@ -56,6 +63,7 @@ constexpr StringLiteral kSimplify =
     "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,sroa<modify-cfg>,gvn,"
     "instcombine<no-verify-fixpoint>,aggressive-instcombine,adce,simplifycfg";
 
+constexpr StringLiteral kPromoteInLoops = "loop-mssa(licm)";
 constexpr StringLiteral kSplitVectors = "scalarizer,early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kCombine = "early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kTidyRegion = "early-cse,adce,simplifycfg";
@@ -66,6 +74,23 @@ constexpr StringLiteral kOptimise =
     "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
 constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses-through-loops,adce,simplifycfg";
+
+constexpr StringLiteral kFindInnerVectors =
+    "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+
+bool repeats_an_access(Function& function) {
+  const LoopInfo loops{DominatorTree(function)};
+  return any_of(instructions(function), [&](const Instruction& access) {
+    const Loop* loop = loops[access.getParent()];
+    const Value* address = getLoadStorePointerOperand(&access);
+    return loop && address && loop->isLoopInvariant(address);
+  });
+}
+
+size_t count_vector_values(const Function& function) {
+  return count_if(instructions(function), [](const Instruction& value) { return value.getType()->isVectorTy(); });
+}
 
 bool calls_primitive(const Instruction& instruction) {
   const StringRef name = callee_name(instruction);
@@ -96,6 +121,7 @@ class Pipeline {
     simplify();
     place_memory();
     cut_into_regions();
+    prepare_callees();
     for (Region& region : regions_.all) vectorize(region);
     done("vectorize");
     combine_rows();
@@ -148,13 +174,19 @@ class Pipeline {
     answer_space_queries(*function_);
     for (Function& function : module_) relax_buffer_alignment(function, target_);
     drop_facts_for_untraced_pointers(*function_, kernel_, facts_, remarks_);
+    // Before the width is chosen: `a[i].x += y` in a loop is then a variable, and not a gather and a scatter. Checks
+    // are to see each iteration.
+    if (!variant_.checks.any() && repeats_an_access(*function_)) {
+      add_alias_scopes(*function_, kernel_, facts_);
+      optimise(*function_, kPromoteInLoops);
+    }
     done("simplify");
   }
 
   void place_memory() {
     Function& item = *function_;
     // The layout of private memory depends on the width, which depends on the simplified code.
-    choose_width_and_find_waits();
+    choose_lanes();
     // Its barriers make values cross, so it weighs private variables while they are still allocas.
     if (may_reorder_work_items()) move_loops_outward(item, facts_, remarks_);
     local_memory_ = place_local_arrays(item);
@@ -168,8 +200,19 @@ class Pipeline {
     done("memory");
   }
 
-  void choose_width_and_find_waits() {
+  void choose_lanes() {
     llvm_passes_.make_structured(*function_);
+    if (choices_.open_axes != 0 && choices_.lane_axis == LaneAxis::x) {
+      may_wait_ =
+          find_spin_wait(*function_, Shapes(*function_, across(Scope::vector, *function_, facts_))).read != nullptr;
+      if (may_reorder_work_items()) choices_.lane_axis = choose_lane_axis(*function_, variant_);
+      if (choices_.lane_axis != LaneAxis::x) {
+        remarks_.note(Transformation::other_axis);
+        remarks_.add(*function_->getEntryBlock().getTerminator(),
+                     "lanes run along dimension " + std::to_string(static_cast<int>(choices_.lane_axis)) +
+                         ", where work-items are neighbours in memory");
+      }
+    }
     const Shapes shapes(*function_, across(Scope::vector, *function_, facts_));
     const SpinWait wait = find_spin_wait(*function_, shapes);
     width_ = choose_width(*function_, shapes, wait, kernel_, variant_, effort_, costs_, remarks_);
@@ -189,11 +232,22 @@ class Pipeline {
       optimise(function, kTidyRegion);
       llvm_passes_.make_structured(function);
       if (may_reorder_work_items() && regions_.items_stay_together) note_idle_rows(region, facts_, remarks_);
-      // Only after the split: LLVM would carry a load that aliases nothing across a barrier.
+      // Again, now that local and private arrays have their places.
       add_alias_scopes(function, kernel_, facts_);
     }
     variables_.mark(regions_);
     done("regions");
+  }
+
+  // Those that stayed calls get vector forms as they are needed.
+  void prepare_callees() {
+    if (width_.width == 1) return;
+    for (Function& function : module_) {
+      const bool is_region = is_contained(map_range(regions_.all, std::mem_fn(&Region::function)), &function);
+      if (is_region || !has_vector_form(function)) continue;
+      optimise(function, kSplitVectors);
+      llvm_passes_.make_structured(function);
+    }
   }
 
   void vectorize(Region& region) {
@@ -216,6 +270,7 @@ class Pipeline {
     }
     // After the blocks, whose stores are streamed too.
     if (optimises_) stream_output();
+    choices_.streams_output &= alternatives_.streams_output;
     if (!alternatives_.rows || choices_.rows == 0) choices_.rows = 1;
     // Until now, an atomic operation has kept lanes and rows from colliding.
     for_each(module_, unlock_local_atomics);
@@ -245,6 +300,9 @@ class Pipeline {
       optimise(function, kOptimise);
       // Nothing is known of the pointers that a function which stayed a call follows.
       if (facts_.fits_32_bits && !function.getName().starts_with(kProgramPrefix)) optimise(function, kStepAddresses);
+      // Addresses are steps by now, so an index that may wrap is no obstacle.
+      if (width_.width == 1 && !width_.is_baseline && !may_wait_ && !variant_.checks.any())
+        find_inner_vectors(function);
     }
     // Late, so that LLVM has hoisted and merged math calls as wholes.
     lower_lanewise_calls(module_, target_);
@@ -254,9 +312,17 @@ class Pipeline {
       if (choices_.streams_output) align_streamed_stores(function, target_);
       if (width_.width > 1 && !target_.has_mask_registers) widen_masks(function);
     }
+    for_each(module_, cut_long_blocks);
     describe_outer_functions(module_);
     for (const Function& function : module_) verify_none(function, calls_primitive, "no primitive is left");
     done("optimise");
+  }
+
+  // Scalar work-items may still have vectors inside them: in a loop, or in values that lie side by side.
+  void find_inner_vectors(Function& function) {
+    const size_t before = count_vector_values(function);
+    optimise(function, kFindInnerVectors);
+    if (count_vector_values(function) > before) remarks_.note(Transformation::inner_vectors);
   }
 
   CodeInfo describe(const EntryPlan& plan) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -72,7 +73,7 @@ struct LoadedKernel final : KernelCode {
   std::optional<DebugImage> image;
 };
 
-class BinaryProgram final : public Program {
+class BinaryProgram final : public Program, public std::enable_shared_from_this<BinaryProgram> {
  public:
   BinaryProgram(std::string binary, const ProgramSettings& settings)
       : binary_(std::move(binary)), settings_(settings) {}
@@ -105,7 +106,33 @@ class BinaryProgram final : public Program {
     settings_.cache.store(key_of("history", contents_.kernels[index], key), bytes);
   }
 
+  void expect(size_t index, const Variant& variant) const override {
+    const std::string key = key_of("expected", contents_.kernels[index], "");
+    const std::string named = bytes_of(variant);
+    if (settings_.cache.find(key) != named) settings_.cache.store(key, named);
+  }
+
+  void preload(size_t index) const override {
+    const KernelInfo& kernel = contents_.kernels[index];
+    const std::optional<std::string> named =
+        shares_variables() ? std::nullopt : settings_.cache.find(key_of("expected", kernel, ""));
+    if (!named) return;
+    start_on_compiler_thread([self = shared_from_this(), &kernel, key = key_of("kernel", kernel, *named)] {
+      std::optional<ObjectCode> object = self->find(key);
+      std::shared_ptr<const KernelCode> code;
+      if (!object || llvm::errorToBool(self->load_here(kernel, *object, true, code))) return;
+      const std::scoped_lock lock(self->preloaded_mutex_);
+      self->preloaded_[key] = std::move(code);
+    });
+  }
+
  private:
+  static std::string bytes_of(const Variant& variant) {
+    FieldWriter fields;
+    write_variant(fields, variant);
+    return fields.bytes();
+  }
+
   bool shares_variables() const { return contents_.global_variable_bytes > 0; }
 
   std::string key_of(const char* kind, const KernelInfo& kernel, const std::string& rest) const {
@@ -154,10 +181,12 @@ class BinaryProgram final : public Program {
   // Loads the cache's object. If there is none, or it does not load, one that is made now takes its place.
   llvm::Error load_kernel(const KernelInfo& kernel, const Variant& variant, const Effort& effort,
                           std::shared_ptr<const KernelCode>& code) const {
-    FieldWriter fields;
-    write_variant(fields, variant);
-    const std::string best_key = key_of("kernel", kernel, fields.bytes());
-    const std::string baseline_key = key_of("baseline", kernel, fields.bytes());
+    const std::string best_key = key_of("kernel", kernel, bytes_of(variant));
+    if (const std::scoped_lock lock(preloaded_mutex_); auto preloaded = preloaded_.extract(best_key)) {
+      code = std::move(preloaded.mapped());
+      return llvm::Error::success();
+    }
+    const std::string baseline_key = key_of("baseline", kernel, bytes_of(variant));
     const auto load_cached = [&] {
       std::optional<ObjectCode> object = find(best_key);
       if (!object && effort.work_items != 0) object = find(baseline_key);
@@ -186,17 +215,20 @@ class BinaryProgram final : public Program {
 
   llvm::Error load(const KernelInfo& kernel, ObjectCode& object, bool is_from_cache,
                    std::shared_ptr<const KernelCode>& loaded) const {
-    return run_on_compiler_thread([&]() -> llvm::Error {
-      auto code = std::make_shared<LoadedKernel>();
-      if (auto error = load_object(object.bytes, kEntryPrefix + kernel.name, variables_).moveInto(code->object))
-        return error;
-      code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
-      code->is_from_cache = is_from_cache;
-      if (object.has_debug_info) show_to_tools(kernel, object, *code);
-      static_cast<CodeInfo&>(*code) = std::move(object.info);
-      loaded = std::move(code);
-      return llvm::Error::success();
-    });
+    return run_on_compiler_thread([&] { return load_here(kernel, object, is_from_cache, loaded); });
+  }
+
+  llvm::Error load_here(const KernelInfo& kernel, ObjectCode& object, bool is_from_cache,
+                        std::shared_ptr<const KernelCode>& loaded) const {
+    auto code = std::make_shared<LoadedKernel>();
+    if (auto error = load_object(object.bytes, kEntryPrefix + kernel.name, variables_).moveInto(code->object))
+      return error;
+    code->entry = reinterpret_cast<abi::KernelEntry>(code->object->address);
+    code->is_from_cache = is_from_cache;
+    if (object.has_debug_info) show_to_tools(kernel, object, *code);
+    static_cast<CodeInfo&>(*code) = std::move(object.info);
+    loaded = std::move(code);
+    return llvm::Error::success();
   }
 
   // The kernel runs even if the files cannot be written.
@@ -222,6 +254,8 @@ class BinaryProgram final : public Program {
   BinaryContents contents_;
   mutable std::mutex variables_mutex_;
   mutable std::shared_ptr<const LoadedObject> variables_;
+  mutable std::mutex preloaded_mutex_;
+  mutable std::map<std::string, std::shared_ptr<const KernelCode>> preloaded_;  // By key.
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <llvm/Support/KnownBits.h>
 
 #include "compiler/analysis/calls.h"
+#include "compiler/analysis/estimate.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
 #include "compiler/vectorizer/instructions.h"
@@ -140,6 +141,7 @@ std::optional<Parts> widen_arithmetic(Lanes& lanes, Instruction& instruction) {
 
 std::optional<Parts> widen_call(Lanes& lanes, CallInst& call) {
   if (calls_prefix(call, primitive::kLanewisePrefix)) return call_lanewise(lanes, call);
+  if (call.getCalledFunction() && has_vector_form(*call.getCalledFunction())) return call_vector_form(lanes, call);
   if (auto* checked = dyn_cast<WithOverflowInst>(&call); checked && !checked->getLHS()->getType()->isVectorTy()) {
     return call_with_overflow(lanes, *checked);
   }

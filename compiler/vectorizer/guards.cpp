@@ -16,7 +16,6 @@ namespace {
 
 // The usual side is emitted twice.
 constexpr unsigned kMaxGuardedInstructions = 2000;
-constexpr unsigned kMaxCheckDepth = 4;
 
 // The guard passes at least where `offset < limit`, without sign.
 struct Bound {
@@ -115,17 +114,6 @@ BasicBlock* end_of(ArrayRef<BasicBlock*> blocks) {
 }
 
 }  // namespace
-
-bool only_checks(const Instruction& instruction, unsigned depth) {
-  const BasicBlock& block = *instruction.getParent();
-  const BasicBlock* from = block.getSinglePredecessor();
-  const bool follows_guard = from && from->getTerminator()->hasMetadata(mark::kGuard);
-  if (instruction.hasMetadata(mark::kGuard) || is_report(instruction)) return true;
-  if (follows_guard && (is_rare(block) || instruction.isTerminator())) return true;
-  return depth < kMaxCheckDepth && !instruction.use_empty() &&
-         all_of(
-             instruction.users(), [&](const User* user) { return only_checks(*cast<Instruction>(user), depth + 1); });
-}
 
 std::optional<Guard> guard_of(const Shapes& shapes, const ControlNode& node) {
   auto* branch = dyn_cast<BranchInst>(node.block->getTerminator());

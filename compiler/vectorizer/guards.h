@@ -12,9 +12,6 @@
 
 namespace weft::compiler {
 
-// Whether the instruction serves only to test a guard, or to deal with its failure.
-bool only_checks(const llvm::Instruction& instruction, unsigned depth = 0);
-
 struct Guard {
   llvm::BranchInst* branch;
   const ControlNode* usual;

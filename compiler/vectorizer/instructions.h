@@ -18,6 +18,9 @@ std::optional<Parts> widen_load(Lanes& lanes, llvm::LoadInst& load);
 std::optional<Parts> widen_store(Lanes& lanes, llvm::StoreInst& store);
 std::optional<Parts> widen_atomic(Lanes& lanes, llvm::AtomicRMWInst& atomic);
 
+// Calls a copy of the function that does all active lanes at once. Needs: has_vector_form, and what Shapes needs.
+Parts call_vector_form(Lanes& lanes, llvm::CallInst& call);
+
 // Runs the instruction in each active lane, in ascending order. Slow, but little code.
 Parts run_in_loop(Lanes& lanes, llvm::Instruction& instruction);
 

@@ -64,8 +64,12 @@ class MaskWidener {
 
   Value* wide(Value* mask) {
     auto* instruction = dyn_cast<Instruction>(mask);
-    if (!instruction) return ir_.CreateSExt(mask, wide_type(mask));
     if (Value* known = wide_.lookup(mask)) return known;
+    if (auto* parameter = dyn_cast<Argument>(mask)) {
+      ir_.SetInsertPointPastAllocas(parameter->getParent());
+      return wide_[mask] = ir_.CreateSExt(mask, wide_type(mask));
+    }
+    if (!instruction) return ir_.CreateSExt(mask, wide_type(mask));
     Value* result = make_wide(*instruction);
     return wide_[mask] = result;
   }

@@ -3,6 +3,7 @@
 
 #include "compiler/vectorizer/widen.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
@@ -39,9 +40,18 @@ class Linearizer {
         tree_(shapes_.tree()),
         copy_budget_(2 * tree_.root().instruction_count + kCopyAllowance) {}
 
-  void run() {
-    enter(tree_.root(), nullptr);
-    ir_.CreateRetVoid();
+  // The wide function returns the parts of the original's result.
+  void run(Value* mask) {
+    auto* result_type = dyn_cast<StructType>(ir_.getCurrentFunctionReturnType());
+    if (result_type)
+      append_range(results_, map_range(result_type->elements(), [&](Type* part) { return new_variable(part); }));
+    enter(tree_.root(), mask);
+    if (result_type) {
+      const Parts parts = map_to_vector<4>(results_, [&](AllocaInst* variable) { return read(variable); });
+      ir_.CreateAggregateRet(parts.data(), parts.size());
+    } else {
+      ir_.CreateRetVoid();
+    }
     DominatorTree dominators(*ir_.GetInsertBlock()->getParent());
     PromoteMemToReg(variables_, dominators);
   }
@@ -168,6 +178,10 @@ class Linearizer {
       widen_instruction(lanes_, instruction);
     }
 
+    if (auto* last = dyn_cast<ReturnInst>(block->getTerminator()); last && !results_.empty()) {
+      for (const auto [variable, part] : zip_equal(results_, lanes_.parts(last->getReturnValue())))
+        ir_.CreateStore(lanes_.where_active(part, read(variable)), variable);
+    }
     auto* branch = dyn_cast<BranchInst>(block->getTerminator());
     if (!branch) return;
     ir_.SetCurrentDebugLocation(branch->getDebugLoc());
@@ -332,6 +346,7 @@ class Linearizer {
   const ControlTree& tree_;
   unsigned copy_budget_;
   SmallVector<AllocaInst*> variables_;
+  SmallVector<AllocaInst*> results_;
   DenseMap<const PHINode*, PhiVariables> phis_;
   DenseMap<const ControlNode*, AllocaInst*> arrivals_;
   DenseMap<const ControlNode*, bool> touches_memory_;
@@ -362,8 +377,53 @@ Function* widen(Function& function, const ShapeQuestion& question, const WidenOp
       lanes.define(&original, {lanes.sequence(&argument, stride)});
     }
   }
-  Linearizer(lanes, guesses).run();
+  Linearizer(lanes, guesses).run(nullptr);
   return wide;
+}
+
+// The copy takes a mask, and then each argument: itself if it is uniform, and otherwise its parts.
+Parts call_vector_form(Lanes& lanes, CallInst& call) {
+  Function& function = *call.getCalledFunction();
+  // Nothing is known of the pointers that it follows.
+  ShapeQuestion question{Scope::vector, {}};
+  std::string name = (function.getName() + (lanes.mask ? ".masked." : ".wide.")).str();
+  SmallVector<Value*> arguments = {lanes.mask_vector()};
+  for (Value* argument : call.args()) {
+    const bool is_uniform = lanes.shapes.is_uniform(argument);
+    question.arguments.push_back(is_uniform ? Stride(0) : std::nullopt);
+    name += is_uniform ? 'u' : 'v';
+    append_range(arguments, is_uniform ? Parts{lanes.scalar(argument)} : lanes.parts(argument));
+  }
+  const auto results =
+      map_to_vector(part_types(call.getType()), [&](Type* part) -> Type* { return lanes.vector_type(part); });
+
+  Function* wide = function.getParent()->getFunction(name);
+  if (!wide) {
+    Type* result = results.empty() ? lanes.ir.getVoidTy() : StructType::get(call.getContext(), results);
+    const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
+    wide = Function::Create(FunctionType::get(result, types, false), GlobalValue::InternalLinkage, name,
+                            function.getParent());
+    wide->setDoesNotThrow();
+    const BlockGuesses no_guesses;
+    const Shapes shapes(function, question);
+    Lanes inner(*wide, shapes, lanes.options, lanes.remarks);
+    Argument* next = wide->getArg(0) + 1;
+    for (Argument& original : function.args()) {
+      if (shapes.is_uniform(&original)) {
+        inner.define_scalar(&original, next++);
+      } else {
+        Parts parts(part_types(original.getType()).size());
+        for (Value*& part : parts) part = next++;
+        inner.define(&original, parts);
+      }
+    }
+    Linearizer(inner, no_guesses).run(lanes.mask ? wide->getArg(0) : nullptr);
+  }
+  lanes.remarks.note(Transformation::vector_calls);
+  Value* all = lanes.ir.CreateCall(wide, arguments);
+  Parts parts;
+  for (unsigned index = 0; index < results.size(); ++index) parts.push_back(lanes.ir.CreateExtractValue(all, index));
+  return parts;
 }
 
 }  // namespace weft::compiler

@@ -1,18 +1,16 @@
 #include "compiler/vectorizer/width.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <bit>
-#include <cmath>
 
-#include "compiler/analysis/address_patterns.h"
-#include "compiler/analysis/calls.h"
+#include "compiler/analysis/estimate.h"
 #include "compiler/analysis/private_bytes.h"
 #include "compiler/analysis/remarks.h"
 #include "compiler/analysis/work.h"
 #include "compiler/ir_contract.h"
-#include "compiler/vectorizer/guards.h"
 #include "target/capabilities.h"
 
 namespace weft::compiler {
@@ -26,90 +24,14 @@ constexpr const char* kLargeArrays = "its private arrays are large";
 constexpr unsigned kMaxInstructionsForMoreRegisters = 1500;
 // Guesses, in nanoseconds: to run a scalar instruction, to compile one, and to compile any kernel.
 constexpr double kRunTime = 0.25;
-constexpr double kCompileTime = 40'000;
+constexpr double kCompileTime = 55'000;
 constexpr double kLeastCompileTime = 8'000'000;
 // Baseline code is not worth a second compile unless it saves this much, even if the launch is repeated a few times.
 constexpr double kLeastBaselineSaving = 40'000'000;
 constexpr double kExpectedLaunches = 4;
+constexpr size_t kMaxChainInstructions = 100;
+constexpr unsigned kChainInstructionsPerAccess = 25;
 constexpr unsigned kNarrowestVector = 4;
-
-// Guesses, in instructions.
-constexpr double kIterationsPerLoop = 8;
-constexpr double kGatherCostPerLane = 3;
-constexpr double kCallCost = 20;
-// Lanes that have left a loop wait for the others.
-constexpr double kDivergenceWaste = 1.6;
-
-unsigned bits_of(const Value& value, const DataLayout& layout) {
-  return value.getType()->isSized() ? layout.getTypeSizeInBits(value.getType()) : 0;
-}
-
-// Compares one vector of work-items with the same work-items one at a time.
-class Estimate {
- public:
-  Estimate(const Function& item, const Shapes& shapes, unsigned lanes) : shapes_(shapes), lanes_(lanes) {
-    for (const BasicBlock& block : item) {
-      double runs = 1;
-      double waste = 1;
-      for (const Loop* loop = shapes.tree().loops()[&block]; loop; loop = loop->getParentLoop()) {
-        runs *= kIterationsPerLoop;
-        if (shapes.loop_diverges(loop->getHeader())) waste = kDivergenceWaste;
-      }
-      is_irregular |= waste > 1;
-      for (const Instruction& instruction : block) {
-        if (!only_checks(instruction)) add(instruction, runs, waste);
-      }
-    }
-  }
-
-  double scalar = 0;
-  double wide = 0;
-  double by_lane = 0;  // The part of `wide` that is done one lane at a time.
-  SmallVector<const Instruction*> done_by_lane;
-  bool is_irregular = false;
-  double wide_size = 0;  // In instructions.
-
- private:
-  void add(const Instruction& instruction, double runs, double waste) {
-    if (isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst, BitCastInst, FreezeInst>(instruction)) return;
-    const Value& value = *(isa<StoreInst>(instruction) ? instruction.getOperand(0) : cast<Value>(&instruction));
-    const double words = std::max(bits_of(value, instruction.getDataLayout()) / 32.0, 1.0);
-    const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
-    const double cost = calls ? kCallCost : 1;
-    scalar += runs * cost * lanes_ * std::ceil(words / lanes_);
-    is_irregular |= value.getType()->isVectorTy() && !shapes_.is_uniform(&value);
-    if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return;
-
-    double wide_cost = shapes_.stride(&instruction) ? cost : cost * words;
-    if (!shapes_.is_uniform(&instruction) && runs_by_lane(instruction)) {
-      wide_cost = std::max(cost, kGatherCostPerLane) * lanes_ + words;
-      by_lane += runs * waste * wide_cost;
-      done_by_lane.push_back(&instruction);
-      is_irregular = true;
-    }
-    wide_size += wide_cost * (waste > 1 || !shapes_.runs_with_all_lanes(instruction.getParent()) ? 3 : 1.5);
-    wide += runs * waste * wide_cost;
-  }
-
-  bool runs_by_lane(const Instruction& instruction) const {
-    if (isa<CallInst>(instruction)) {
-      return isa<MemIntrinsic>(instruction) ||
-             (!isa<IntrinsicInst>(instruction) && !calls_prefix(instruction, primitive::kLanewisePrefix) &&
-              callee_name(instruction) != primitive::kBarrier);
-    }
-    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return !shapes_.is_uniform(instruction.getOperand(0));
-    const Value* address = getLoadStorePointerOperand(&instruction);
-    if (!address) return false;
-    // Private arrays are still to be interleaved, after which a uniform index gives whole vectors.
-    if (address->getType()->getPointerAddressSpace() == kPrivateSpace) return false;
-    const Stride stride = find_pattern(shapes_, const_cast<Value*>(address), lanes_).stride;
-    const uint64_t bytes = instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
-    return !stride || static_cast<uint64_t>(std::abs(*stride)) > kMaxElementsPerLane * bytes;
-  }
-
-  const Shapes& shapes_;
-  unsigned lanes_;
-};
 
 // How many registers the busiest innermost loop keeps occupied from one iteration to the next.
 unsigned carried_registers(const Function& item, const Shapes& shapes) {
@@ -135,10 +57,22 @@ unsigned carried_registers(const Function& item, const Shapes& shapes) {
   return most;
 }
 
+// As in a search, where each load waits for the one before it.
+bool feeds_itself(const Instruction* load) {
+  SmallSetVector<const User*, 16> reached(load->user_begin(), load->user_end());
+  for (size_t next = 0; next < std::min(reached.size(), kMaxChainInstructions); ++next)
+    reached.insert_range(reached[next]->users());
+  return isa<LoadInst>(load) && reached.contains(load);
+}
+
 // Several registers for each value give the processor independent work, while they all fit.
 unsigned registers_per_value(const Function& item, const Shapes& shapes, const Estimate& estimate,
                              const TargetTransformInfo& costs) {
-  if (item.getInstructionCount() > kMaxInstructionsForMoreRegisters || estimate.by_lane > estimate.wide / 4) return 1;
+  const unsigned size = item.getInstructionCount();
+  if (size > kMaxInstructionsForMoreRegisters) return 1;
+  // Spills cost little beside such waits.
+  if (estimate.by_lane > estimate.wide / 4)
+    return size <= kMaxChainInstructions && any_of(estimate.done_by_lane, feeds_itself) ? 4 : 1;
   const unsigned available = costs.getNumberOfRegisters(costs.getRegisterClassForType(true)) * 7 / 8;
   if (const unsigned carried = carried_registers(item, shapes))
     return std::bit_floor(std::clamp(available / (carried + 1), 1U, 4U));
@@ -146,7 +80,11 @@ unsigned registers_per_value(const Function& item, const Shapes& shapes, const E
     return !shapes.stride(&instruction) && !instruction.getType()->isIntOrPtrTy() &&
            bits_of(instruction, item.getDataLayout()) > 32;
   });
-  return has_wide_values ? 1 : 2;
+  // Long chains of arithmetic, as in math functions, leave the processor waiting for results.
+  const auto accesses = count_if(instructions(item), IsaPred<LoadInst, StoreInst>);
+  const bool has_long_chains =
+      size >= kChainInstructionsPerAccess * accesses && size <= kMaxInstructionsForMoreRegisters / 3;
+  return (has_wide_values ? 1 : 2) * (has_long_chains ? 2 : 1);
 }
 
 // Scalar code may win where work-items take different paths, touch scattered memory or have vectors of their own.
@@ -183,8 +121,8 @@ WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& w
   if (kernel.private_bytes > target::kMaxPrivateBytesPerThread / kMaxWidth / 4) return {1, kLargeArrays};
 
   const unsigned lanes = variant.target->register_lanes();
-  const Estimate estimate(item, shapes, lanes);
-  const double scalar_time = kLeastCompileTime + kCompileTime * item.getInstructionCount();
+  const Estimate estimate = estimate_costs(item, shapes, lanes);
+  const double scalar_time = kLeastCompileTime + kCompileTime * estimate.scalar_size;
   const double wide_time = std::max(scalar_time, kLeastCompileTime + kCompileTime * estimate.wide_size);
   const auto choose = [&](unsigned width, const char* reason) {
     return WidthChoice{width, reason, other_widths(width, lanes, estimate.is_irregular),

@@ -47,6 +47,7 @@ Kernel::Kernel(Program& program, std::shared_ptr<const Executables> executables,
       values_(info_.argument_bytes) {
   for (const auto& [device, executable] : *executables_)
     executable->construct_variables({device, &device->processor()});
+  executables_->front().executable->code_store(indices_.front()).preload();
 }
 
 std::shared_ptr<Kernel> Kernel::clone() const {

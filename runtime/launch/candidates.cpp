@@ -18,6 +18,8 @@ constexpr size_t kMaxCodes = 24;
 constexpr uint32_t kMaxRows = 8;
 // A loop of up to this many iterations can be unrolled.
 constexpr uint64_t kSmallCount = 16;
+constexpr double kShareToTryStreaming = 0.5;
+constexpr double kShareToStream = 0.9;
 
 // Guesses, for Candidate::gain.
 constexpr double kVectorGain = 0.6;
@@ -29,11 +31,12 @@ bool is_worth_much(const compiler::ValuedArgument& argument, uint64_t value) {
   return argument.worth == Worth::much || (argument.worth == Worth::much_if_small && value <= kSmallCount);
 }
 
-bool outgrows_caches(const Arguments& arguments) {
+// The launch's buffers, as a share of the largest cache.
+double cache_share(const Arguments& arguments) {
   static const uint64_t kCacheBytes = host::last_level_cache_bytes();
   uint64_t bytes = 0;
   for (const BoundMemory& bound : arguments.memory) bytes += bound.memory->size;
-  return bytes > kCacheBytes / 2 || arguments.has_system_pointer;
+  return kCacheBytes == 0 ? 0 : static_cast<double>(bytes) / static_cast<double>(kCacheBytes);
 }
 
 // What code that was compiled for `had` would gain from `known`.
@@ -106,10 +109,17 @@ class Search {
       consider_rows(code_.layout.rows * 2, kSmallGain);
       consider_rows(code_.layout.rows / 2, kSmallGain);
     }
-    if (others.streams_output && outgrows_caches(launch_.arguments)) {
+    if (others.streams_output && (now.streams_output || cache_share(launch_.arguments) > kShareToTryStreaming ||
+                                  launch_.arguments.has_system_pointer)) {
       Choices choices = now;
-      choices.streams_output = true;
-      consider(choices, width, kLargeGain, "to try stores that bypass the caches");
+      choices.streams_output = !now.streams_output;
+      consider(choices, width, now.streams_output ? kSmallGain : kLargeGain,
+               join("to try stores that ", now.streams_output ? "use" : "bypass", " the caches"));
+    }
+    if (code_.layout.lane_axis != now.lane_axis) {
+      Choices choices = now;
+      choices.open_axes = 0;
+      consider(choices, width, kSlightGain, "to try lanes along dimension 0");
     }
     for (const uint32_t other : others.widths) {
       if (settings().width != 0 || (other > width && other > length)) continue;
@@ -125,8 +135,8 @@ class Search {
       return !code.is_baseline && code.width != 0 && (code.width == width || code.choices.width == choices.width) &&
              (code.choices.rows == choices.rows ||
               code.rows == (choices.rows != 0 ? choices.rows : code_.layout.rows)) &&
-             code.choices.streams_output == choices.streams_output && implies(facts_, code.relies_on) &&
-             gain_from_facts(history_, facts_, code.facts) == 0;
+             code.choices.streams_output == choices.streams_output && code.choices.open_axes == choices.open_axes &&
+             implies(facts_, code.relies_on) && gain_from_facts(history_, facts_, code.facts) == 0;
     });
   }
 
@@ -152,6 +162,12 @@ class Search {
 std::optional<Candidate> next_candidate(const History& history, const LaunchClass& launches, const Code& best,
                                         const LaunchView& launch) {
   return Search(history, launches, best, launch).run();
+}
+
+Choices first_choices(Choices shared, const LaunchView& launch) {
+  shared.open_axes = open_axes(launch.kernel, launch.range);
+  shared.streams_output = cache_share(launch.arguments) > kShareToStream;
+  return shared;
 }
 
 uint64_t class_key(const History& history, const LaunchView& launch) {

@@ -24,6 +24,9 @@ struct Candidate {
 std::optional<Candidate> next_candidate(const History& history, const LaunchClass& launches, const Code& best,
                                         const LaunchView& launch);
 
+// What the launch suggests before anything has been timed.
+compiler::Choices first_choices(compiler::Choices shared, const LaunchView& launch);
+
 // The same for launches that have the same valuable facts, and never 0.
 uint64_t class_key(const History& history, const LaunchView& launch);
 

@@ -39,10 +39,10 @@ std::shared_ptr<Code> KernelSource::compile(const compiler::Variant& variant, co
 }
 
 std::string describe_variant(const compiler::KernelInfo& kernel, const Code& code) {
-  const auto& [target, checks, facts, choices] = code.variant;
-  std::string text = join(target->name, ", width ", code.kernel->layout.width);
+  const compiler::Facts& facts = code.variant.facts;
+  std::string text = join(code.variant.target->name, ", width ", code.kernel->layout.width);
   if (code.kernel->layout.rows > 1) text += join(", ", code.kernel->layout.rows, " rows");
-  if (choices.streams_output) text += ", streaming";
+  if (code.kernel->transformations.has(compiler::Transformation::streaming_stores)) text += ", streaming";
   if (facts.disjoint_buffers) text += ", disjoint buffers";
   const auto [x, y, z] = facts.local_size;
   if (x != 0 && y != 0 && z != 0) text += join(", local size ", x, "x", y, "x", z);

@@ -1,6 +1,7 @@
 // The machine code of an executable's kernels. All kernel objects of one kernel share it.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -22,11 +23,17 @@ class CodeStore {
   const compiler::Program& program() const { return *source_.program; }
   const compiler::KernelInfo& info() const { return source_.info(); }
 
+  // The first time, has the code that earlier processes ran loaded while the application prepares its launch.
+  void preload() {
+    if (!is_preloaded_.exchange(true)) source_.program->preload(source_.index);
+  }
+
   // The result keeps the program alive.
   std::shared_ptr<Tuner> tuner_for(const compiler::Variant& shared);
 
  private:
   const KernelSource source_;
+  std::atomic<bool> is_preloaded_ = false;
   std::mutex mutex_;
   std::map<compiler::Variant, std::shared_ptr<Tuner>> tuners_;
 };

@@ -69,6 +69,7 @@ Facts facts_of(const LaunchView& launch, Facts given) {
   given.size_multiple = size_multiples(range.global_size, range.local_size);
   for (size_t axis = 0; axis < range.local_size.size(); ++axis) {
     // Groups that the kernel cannot see may still change their shape.
+    if (!launch.kernel.observes_group && axis != 0) given.size_multiple[axis] = 1;
     const bool is_fixed = launch.kernel.observes_group || axis >= range.dimensions;
     if (is_fixed && all_groups_have(range, range.local_size, axis, range.local_size[axis]))
       given.local_size[axis] = range.local_size[axis];

@@ -27,6 +27,8 @@ Variant draw_variant(const Variant& facts, const compiler::Program& program, siz
   choices.streams_output = one_in(2);
   if (one_in(6)) choices.lane_axis = compiler::LaneAxis::linear;
 
+  choices.open_axes = one_in(4) ? 0 : compiler::kAllAxes;
+
   compiler::Facts& kept = variant.facts;
   if (one_in(4)) kept.size_multiple = {1, 1, 1};
   if (one_in(4)) kept.local_size = {};
@@ -48,6 +50,7 @@ Variant forced_variant(Variant known, const Variant& shared, const KernelSource&
     return known;
   }
   Variant general = shared;
+  general.choices.open_axes = known.choices.open_axes;
   general.facts.size_multiple = known.facts.size_multiple;
   // Looking for races gains too much from this fact to do without it.
   general.facts.disjoint_buffers = shared.checks.races && known.facts.disjoint_buffers;

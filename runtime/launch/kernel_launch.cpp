@@ -110,6 +110,7 @@ void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
                              ? end_of_slice(launch, first, team_.size(), turn.item_picoseconds, turn.is_duel)
                              : groups;
     const uint64_t start = turn.wants_time ? scheduler::now_nanoseconds() : 0;
+    turn.code->rate.assume(turn.item_picoseconds);
     run_slice(*turn.code, launch, first, end, runner.get());
     if (turn.wants_time) {
       const uint64_t done = items_before(launch, end);

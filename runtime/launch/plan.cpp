@@ -109,8 +109,22 @@ abi::Extent suggest_local_size(const KernelInfo& kernel, const Range& range, uns
   return choose_local_size(observant, range, threads);
 }
 
+uint8_t open_axes(const KernelInfo& kernel, const Range& range) {
+  const abi::Extent& size = kernel.observes_group ? range.local_size : range.global_size;
+  return (size[1] >= kLongRow ? axis_bit(LaneAxis::y) : 0) | (size[2] >= kLongRow ? axis_bit(LaneAxis::z) : 0);
+}
+
 abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::KernelLayout& layout) {
-  if (kernel.observes_group || layout.rows == 1 || layout.lane_axis != LaneAxis::x) return range.local_size;
+  if (kernel.observes_group || layout.lane_axis == LaneAxis::linear) return range.local_size;
+  if (layout.lane_axis != LaneAxis::x) {
+    const auto along = static_cast<size_t>(layout.lane_axis);
+    abi::Extent size = range.global_size;
+    std::rotate(size.begin(), size.begin() + along, size.begin() + along + 1);
+    size = longest_rows(size, std::bit_floor(volume(range.local_size)));
+    std::rotate(size.begin(), size.begin() + 1, size.begin() + along + 1);
+    return size;
+  }
+  if (layout.rows == 1) return range.local_size;
   // Rows that run together share what they load. In a tall tile, so does each block of rows with the next.
   const uint64_t columns = std::min<uint64_t>(range.local_size[0], compiler::kMaxWidth);
   const uint64_t height = std::min(std::bit_floor(volume(range.local_size) / columns), kTileRows);

@@ -32,6 +32,9 @@ abi::Extent choose_local_size(const compiler::KernelInfo& kernel, const Range& r
 // A local size that the application may name, and that runs as the range does without one.
 abi::Extent suggest_local_size(const compiler::KernelInfo& kernel, const Range& range, unsigned threads);
 
+// For Choices::open_axes, given a range with the local size chosen above.
+uint8_t open_axes(const compiler::KernelInfo& kernel, const Range& range);
+
 // The tallest groups that local_size_for makes. Their heights, and those of choose_local_size, divide it where they
 // can.
 inline constexpr uint64_t kTileRows = 64;

@@ -97,7 +97,7 @@ Tuner::Turn Tuner::choose(const LaunchView& launch) {
   const size_t own = std::exchange(index, shares_code ? 0 : index);
   LaunchClass& launches = history_.classes[index];
   if (index == 0 && !can_run(launches.champion, launch) && implies(launches.facts, history_.codes[best].relies_on))
-    launches.champion = best;
+    crown(launches, best);
   turn.key = launches.key;
   turn.item_picoseconds = history_.classes[own].item_picoseconds;
 

@@ -77,6 +77,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   };
 
   // tuner_code.cpp: getting code.
+  compiler::Variant variant_of(CodeIndex index) const;
   bool can_run(CodeIndex index, const LaunchView& launch) const;
   CodeIndex best_for(const LaunchView& launch, const LaunchClass& launches) const;
   CodeIndex add_needed(const LaunchView& launch);

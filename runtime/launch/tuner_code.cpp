@@ -72,11 +72,20 @@ void Tuner::save(Lock& lock) noexcept {
   if (!remembers()) return;
   try {
     const std::string bytes = write_history(history_);
+    std::optional<compiler::Variant> expected;
+    if (const CodeIndex champion = history_.classes.empty() ? kNoCode : history_.classes.front().champion;
+        champion != kNoCode)
+      expected = variant_of(champion);
     lock.unlock();
     source_.program->remember(source_.index, history_key(shared_), bytes);
+    if (expected) source_.program->expect(source_.index, *expected);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the next process learns it again.
   }
   if (!lock.owns_lock()) lock.lock();
+}
+
+compiler::Variant Tuner::variant_of(CodeIndex index) const {
+  return {shared_.target, shared_.checks, history_.codes[index].facts, history_.codes[index].choices};
 }
 
 bool Tuner::can_run(CodeIndex index, const LaunchView& launch) const {
@@ -117,6 +126,7 @@ CodeIndex Tuner::add_needed(const LaunchView& launch) {
   compiler::Variant variant = shared_;
   variant.facts = history_.classes.front().facts;
   weaken(variant.facts, launch);
+  variant.choices = first_choices(shared_.choices, launch);
   compiler::Effort effort{.work_items = volume(launch.range.global_size) / launch.threads + 1,
                           .likely_values = facts_of(launch, {}).values};
   if (settings().specialize == Specialize::when_hot) {
@@ -150,7 +160,7 @@ void Tuner::make(Lock& lock, CodeIndex index) {
   const bool is_remembered = history_.codes[index].width != 0;
   try {
     const CodeRecord& record = history_.codes[index];
-    const compiler::Variant variant{shared_.target, shared_.checks, record.facts, record.choices};
+    const compiler::Variant variant = variant_of(index);
     const compiler::Effort effort =
         is_remembered ? compiler::Effort{.work_items = record.is_baseline ? 1U : 0U, .only_cached = true} : slot.effort;
     lock.unlock();
@@ -189,7 +199,8 @@ bool Tuner::prepare(const LaunchView& launch) {
   CodeIndex best = best_for(launch, launches);
   if (best != kNoCode && slots_[best].state == Slot::State::ready) return true;
   if (best == kNoCode) best = add_needed(launch);
-  load_soon(best, launch.threads);
+  // Loading takes no longer than starting a thread for it.
+  if (history_.codes[best].width == 0) load_soon(best, launch.threads);
   return false;
 }
 

@@ -57,6 +57,9 @@ class PretendProgram final : public compiler::Program {
     history = bytes;
   }
 
+  void expect(size_t /*index*/, const Variant& /*variant*/) const override {}
+  void preload(size_t /*index*/) const override {}
+
   bool is_long = false;
   bool fails = false;
   uint64_t compile_nanoseconds = 20 * kMillisecond;

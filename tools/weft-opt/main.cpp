@@ -10,6 +10,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/Timer.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -49,6 +50,7 @@ struct Options {
   cl::list<std::string> checks{"check", cl::CommaSeparated, cl::desc("Some of bounds, races and barriers")};
   cl::opt<LaneAxis> axis{"axis", cl::values(choice("x", LaneAxis::x), choice("y", LaneAxis::y),
                                             choice("z", LaneAxis::z), choice("linear", LaneAxis::linear))};
+  cl::opt<bool> any_axis{"any-axis", cl::desc("Let the compiler choose another axis than x")};
   cl::opt<bool> huge{"huge", cl::desc("Do not assume a 32-bit launch")};
   cl::opt<bool> disjoint{"disjoint", cl::desc("Assume that buffers do not overlap")};
   cl::list<unsigned> local_size{"local-size", cl::CommaSeparated};
@@ -61,7 +63,11 @@ struct Options {
         .target = target::find(isa),
         .checks = {is_contained(checks, "bounds"), is_contained(checks, "races"), is_contained(checks, "barriers")},
         .facts = {.fits_32_bits = !huge, .disjoint_buffers = disjoint},
-        .choices = {.lane_axis = axis, .width = width, .rows = rows, .streams_output = streams}};
+        .choices = {.lane_axis = axis,
+                    .open_axes = any_axis ? kAllAxes : uint8_t{0},
+                    .width = width,
+                    .rows = rows,
+                    .streams_output = streams}};
     Facts& facts = result.facts;
     facts.size_multiple[dimension_order(axis)[0]] = row_multiple;
     if (!local_size.empty()) facts.local_size = {1, 1, 1};
@@ -138,4 +144,5 @@ int main(int argc, char** argv) {
   start_verifying();
   llvm::LLVMContext context;
   exit_on_error(options.pass.empty() ? show_program(options, context) : show_pass(options, context));
+  llvm::TimerGroup::printAll(llvm::errs());
 }

@@ -168,6 +168,7 @@ class Driver {
     compiler::Variant variant =
         launch::choose_variant(kernel, range, local_size, target != nullptr ? *target : target::oldest(), 0);
     variant.facts.size_multiple = launch::size_multiples(range.global_size, local_size);
+    variant.choices.open_axes = launch::open_axes(kernel, range);
     if (kernel.observes_group) variant.facts.local_size = known;
     if (request_.width != 0) variant.choices.width = request_.width;
     return variant;
