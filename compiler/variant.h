@@ -69,6 +69,7 @@ struct Choices {
   uint32_t width = 0;     // Work-items side by side: a power of two, or 0 to leave it to vectorizer/width.h.
   uint32_t rows = 0;      // Rows of work-items side by side, or 0 to leave it to the compiler.
   bool streams_output = false;
+  bool scalar_only = false;  // At width 1, look for no vectors inside a work-item either.
 
   auto operator<=>(const Choices&) const = default;
 };
@@ -107,8 +108,8 @@ void transfer_facts(auto& stream, auto& facts) {
 }
 
 void transfer_choices(auto& stream, auto& choices) {
-  auto& [lane_axis, open_axes, width, rows, streams_output] = choices;
-  stream.fields(lane_axis, open_axes, width, rows, streams_output);
+  auto& [lane_axis, open_axes, width, rows, streams_output, scalar_only] = choices;
+  stream.fields(lane_axis, open_axes, width, rows, streams_output, scalar_only);
 }
 
 void write_variant(auto& key, const Variant& variant) {
@@ -125,8 +126,9 @@ struct Effort {
   // kernel, the result is baseline code. 0 asks for the best code.
   uint64_t work_items = 0;
   ArgumentFacts likely_values{};
-  bool only_cached = false;  // Fail rather than compile.
-  bool is_optional = false;  // Nothing waits for it, so neither does `fork`.
+  bool only_cached = false;       // Fail rather than compile.
+  bool is_in_background = false;  // No thread waits for it, so neither does `fork`.
+  bool can_wait = false;          // For another process that is compiling the same.
 };
 
 }  // namespace weft::compiler

@@ -25,15 +25,17 @@ struct Gate {
   std::mutex mutex;
   std::condition_variable changed;
   unsigned running = 0;
+  unsigned to_finish = 0;  // Those of them that `fork` waits for.
   unsigned waiting_forks = 0;
-  const unsigned limit = std::max(4U, std::thread::hardware_concurrency());
+  // A few more, since some run in the background.
+  const unsigned limit = std::thread::hardware_concurrency() + 4;
 };
 
 Gate* gate = nullptr;
 
 struct Job {
   llvm::function_ref<llvm::Error()> body;
-  bool is_counted;
+  bool must_finish;
   llvm::Error result = llvm::Error::success();
   bool is_over = false;
   bool is_abandoned = false;
@@ -45,14 +47,15 @@ thread_local Job* current_job = nullptr;
 void end_job(Job& job) {
   const std::scoped_lock lock(gate->mutex);
   job.is_over = true;
-  if (job.is_counted) --gate->running;
+  --gate->running;
+  if (job.must_finish) --gate->to_finish;
   gate->changed.notify_all();
 }
 
 void before_fork() {
   std::unique_lock lock(gate->mutex);
   ++gate->waiting_forks;
-  gate->changed.wait(lock, [] { return gate->running == 0; });
+  gate->changed.wait(lock, [] { return gate->to_finish == 0; });
   lock.release();
 }
 
@@ -106,7 +109,8 @@ llvm::Error run_on_compiler_thread(llvm::function_ref<llvm::Error()> job, AtFork
   } catch (const std::system_error& error) {
     return llvm::createStringError("cannot start a compiler thread: " + error.code().message());
   }
-  if (state.is_counted) ++gate->running;
+  ++gate->running;
+  if (state.must_finish) ++gate->to_finish;
   gate->changed.wait(lock, [&] { return state.is_over; });
 
   if (state.is_abandoned)
@@ -125,6 +129,7 @@ void start_on_compiler_thread(std::function<void()> job) {
       run_job(state);
     });
     ++gate->running;
+    ++gate->to_finish;
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it was optional.
   }
 }

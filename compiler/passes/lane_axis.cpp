@@ -1,7 +1,10 @@
 #include "compiler/passes/lane_axis.h"
 
+#include <llvm/IR/InstIterator.h>
+
 #include "compiler/analysis/estimate.h"
 #include "compiler/analysis/item_parameters.h"
+#include "compiler/ir_contract.h"
 
 namespace weft::compiler {
 
@@ -16,6 +19,13 @@ Estimate estimate_along(Function& item, const Variant& variant, unsigned dimensi
   ShapeQuestion question = across(Scope::vector, item, variant.facts);
   std::swap(question.arguments[kAlong], question.arguments[kAlong + dimension]);
   return estimate_costs(item, Shapes(item, question), variant.target->register_lanes());
+}
+
+// Code from GPUs that leaves out barriers within a warp has these. It expects neighbours along x to run in step.
+bool counts_on_neighbours(const Instruction& instruction) {
+  const Value* address = getLoadStorePointerOperand(&instruction);
+  return isa<FenceInst>(instruction) ||
+         (address && instruction.isVolatile() && address->getType()->getPointerAddressSpace() == kLocalSpace);
 }
 
 void turn(Function& item, LaneAxis axis) {
@@ -42,6 +52,7 @@ LaneAxis choose_lane_axis(Function& item, const Variant& variant) {
            !item.getArg(kAlong + static_cast<unsigned>(axis))->use_empty();
   };
   if (!is_open(LaneAxis::y) && !is_open(LaneAxis::z)) return LaneAxis::x;
+  if (any_of(instructions(item), counts_on_neighbours)) return LaneAxis::x;
   const Estimate along_x = estimate_along(item, variant, 0);
   if (along_x.by_lane == 0) return LaneAxis::x;
   LaneAxis best = LaneAxis::x;

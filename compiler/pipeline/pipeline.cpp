@@ -301,7 +301,7 @@ class Pipeline {
       // Nothing is known of the pointers that a function which stayed a call follows.
       if (facts_.fits_32_bits && !function.getName().starts_with(kProgramPrefix)) optimise(function, kStepAddresses);
       // Addresses are steps by now, so an index that may wrap is no obstacle.
-      if (width_.width == 1 && !width_.is_baseline && !may_wait_ && !variant_.checks.any())
+      if (width_.width == 1 && !width_.is_baseline && !choices_.scalar_only && !may_wait_ && !variant_.checks.any())
         find_inner_vectors(function);
     }
     // Late, so that LLVM has hoisted and merged math calls as wholes.
@@ -320,6 +320,8 @@ class Pipeline {
 
   // Scalar work-items may still have vectors inside them: in a loop, or in values that lie side by side.
   void find_inner_vectors(Function& function) {
+    // LLVM would take a pragma that asks for vectors as leave to reorder a sum of floats.
+    for (Instruction& instruction : instructions(function)) instruction.setMetadata(LLVMContext::MD_loop, nullptr);
     const size_t before = count_vector_values(function);
     optimise(function, kFindInnerVectors);
     if (count_vector_values(function) > before) remarks_.note(Transformation::inner_vectors);

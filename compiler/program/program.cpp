@@ -194,7 +194,7 @@ class BinaryProgram final : public Program, public std::enable_shared_from_this<
     };
     if (load_cached()) return llvm::Error::success();
     if (effort.only_cached) return llvm::createStringError("it is not in the cache");
-    const DiskCache::Claim claim = settings_.cache.claim(best_key, effort.is_optional);
+    const DiskCache::Claim claim = settings_.cache.claim(best_key, effort.can_wait);
     if (load_cached()) return llvm::Error::success();
 
     ObjectCode made;
@@ -208,7 +208,8 @@ class BinaryProgram final : public Program, public std::enable_shared_from_this<
       if (object) object->info.compile_nanoseconds = thread_nanoseconds() - start;
       return std::move(object).moveInto(made);
     };
-    if (auto error = run_on_compiler_thread(make, effort.is_optional ? AtFork::abandon : AtFork::finish)) return error;
+    if (auto error = run_on_compiler_thread(make, effort.is_in_background ? AtFork::abandon : AtFork::finish))
+      return error;
     store(made.info.is_baseline ? baseline_key : best_key, made);
     return load(kernel, made, false, code);
   }

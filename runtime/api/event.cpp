@@ -84,6 +84,10 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
       require(status == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "event ", index,
               " ended with status ", status);
     }
+    for (const std::shared_ptr<Event>& event : events) {
+      if (event->queue() != nullptr)
+        event->queue()->require_no_late_failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    }
   });
 }
 

@@ -118,7 +118,7 @@ cl_int clFinish(cl_command_queue queue) {
     // A callback or another thread may release the queue once its last command has ended.
     const std::shared_ptr<Queue> target = object<Queue>(queue).shared_from_this();
     watch::finish(target->stream());
-    target->require_no_late_failure();
+    target->require_no_late_failure(CL_OUT_OF_RESOURCES);
   });
 }
 

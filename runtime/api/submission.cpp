@@ -54,7 +54,8 @@ void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> act
     require(outcome != scheduler::kDependencyFailed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
             "an event in the wait list ended in an error");
     require(outcome == scheduler::kSucceeded, outcome, "the command failed");
-    queue_.require_no_late_failure();
+    // Not CL_OUT_OF_RESOURCES, after which PyOpenCL collects its garbage and quietly tries again.
+    queue_.require_no_late_failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   }
   if (event) {
     event->attach(std::move(command));

@@ -48,7 +48,8 @@ bool set_width(Settings& settings, std::string_view value) {
 }
 
 bool set_vectorize(Settings& settings, std::string_view value) {
-  if (value == "0") settings.width = 1;
+  settings.scalar_only = value == "0";
+  if (settings.scalar_only) settings.width = 1;
   return value == "0" || value == "1";
 }
 

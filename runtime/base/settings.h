@@ -16,6 +16,7 @@ struct Settings {
   const target::Target* last_target = nullptr;  // The newest that may be used. Null for any.
   uint32_t max_threads = std::numeric_limits<uint32_t>::max();
   uint32_t width = 0;  // 0 leaves the choice to Weft.
+  bool scalar_only = false;
   Specialize specialize = Specialize::when_hot;
   uint32_t seed = 0;  // For Specialize::random.
   compiler::Checks checks;

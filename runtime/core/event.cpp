@@ -29,7 +29,7 @@ cl_int Event::status() const {
   if (phase != Phase::ended) return CL_QUEUED - static_cast<cl_int>(phase);
   watch::host_sees_end(*command_);
   const scheduler::Outcome outcome = command_->outcome();
-  if (outcome < 0 && queue_) queue_->forget_late_failure();
+  if (outcome < 0 && (type_ == CL_COMMAND_NDRANGE_KERNEL || type_ == CL_COMMAND_TASK)) queue_->forget_late_failure();
   return outcome == scheduler::kDependencyFailed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : outcome;
 }
 

@@ -58,12 +58,12 @@ class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
                                               std::span<const std::shared_ptr<scheduler::Command>> waits,
                                               bool blocking);
 
-  // A kernel may fail to compile after its enqueue has returned. The next clFinish or blocking command then fails,
-  // unless an event has told the application first.
+  // A kernel may fail to compile after its enqueue has returned. The next call that waits for the queue then fails with
+  // `code`, unless the kernel's own event has told the application first.
   void note_late_failure() { has_late_failure_ = true; }
   void forget_late_failure() { has_late_failure_ = false; }
-  void require_no_late_failure() {
-    require(!has_late_failure_ || !has_late_failure_.exchange(false), CL_OUT_OF_RESOURCES,
+  void require_no_late_failure(cl_int code) {
+    require(!has_late_failure_ || !has_late_failure_.exchange(false), code,
             "a kernel in the queue could not be compiled");
   }
 

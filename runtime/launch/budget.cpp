@@ -8,7 +8,7 @@ namespace {
 // Of a kernel's time in all processes, and of all kernels' time in this one.
 constexpr double kShareOfKernel = 0.25;
 constexpr double kShareOfProcess = 0.15;
-constexpr double kShareOfProcessForBaseline = 0.6;
+constexpr double kShareOfProcessForBaseline = 1.2;
 // A compile that has not found idle time after this many times its own worth takes a core after all.
 constexpr double kOverdueFactor = 8;
 
@@ -34,9 +34,10 @@ std::optional<Priority> affordable(const Candidate& candidate, const History& hi
     return std::nullopt;
   // No one run of a program is to be much slower for what earlier runs have earned.
   const double share = candidate.replaces_baseline ? kShareOfProcessForBaseline : kShareOfProcess;
-  if (is_within(spent_here + cost, share, run_here + earnings.expected)) return Priority::normal;
+  if (is_within(spent_here + cost, share, run_here + earnings.expected))
+    return candidate.replaces_baseline ? Priority::urgent : Priority::normal;
   if (candidate.replaces_baseline && is_within(cost, candidate.gain / kOverdueFactor, earnings.in_earlier))
-    return Priority::normal;
+    return Priority::urgent;
   return Priority::idle;
 }
 

@@ -21,8 +21,8 @@ constexpr uint64_t kSmallCount = 16;
 constexpr double kShareToTryStreaming = 0.5;
 constexpr double kShareToStream = 0.9;
 
-// Guesses, for Candidate::gain.
-constexpr double kVectorGain = 0.6;
+// Guesses, for Candidate::gain. Vector code saves most of the time, and is what a hot kernel gets in the end anyway.
+constexpr double kVectorGain = 1.2;
 constexpr double kLargeGain = 0.3;
 constexpr double kSmallGain = 0.12;
 constexpr double kSlightGain = 0.06;
@@ -143,8 +143,12 @@ class Search {
   // `width` is the one that the compiler is expected to give it.
   void consider(const Choices& choices, uint32_t width, double gain, std::string purpose) {
     if ((found_ && found_->gain >= gain) || was_tried(choices, width)) return;
-    const bool widens = code_.layout.width == 1 && width != 1;
-    const uint64_t nanoseconds = code_.compile_nanoseconds * (widens ? code_.alternatives.widening_percent : 100) / 100;
+    // Code grows with the registers for each value, and a block of rows comes with a single row for what is left over.
+    const uint64_t now = code_.layout.width;
+    uint64_t percent = now == 1 && width != 1 ? code_.alternatives.widening_percent : 50 + 50 * width / now;
+    const auto copies = [](uint32_t rows) { return rows > 1 ? rows + 1 : 1; };
+    percent = percent * copies(choices.rows) / copies(code_.layout.rows);
+    const uint64_t nanoseconds = code_.compile_nanoseconds * std::max<uint64_t>(percent, 100) / 100;
     found_ = {facts_, choices, gain, nanoseconds, code_.is_baseline, std::move(purpose)};
   }
 

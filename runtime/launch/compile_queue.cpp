@@ -21,7 +21,7 @@ struct Queue {
   std::mutex mutex;
   std::deque<std::function<void()>> jobs;
   std::atomic<unsigned> threads = 0;
-  std::array<std::atomic<bool>, 2> is_busy{};  // By priority.
+  std::array<std::atomic<bool>, kPriorityCount> is_busy{};  // By priority.
 };
 
 Queue& queue() {
@@ -56,7 +56,8 @@ void compile_soon(unsigned threads, std::function<void()> job) {
 }
 
 bool has_room_in_background(Priority priority) {
-  return queue().threads == 0 && !queue().is_busy[static_cast<size_t>(priority)];
+  const auto is_busy = [](Priority with) { return queue().is_busy[static_cast<size_t>(with)].load(); };
+  return queue().threads == 0 && !is_busy(priority) && !is_busy(Priority::urgent);
 }
 
 bool compile_in_background(Priority priority, std::function<void()> job) {

@@ -1,6 +1,7 @@
 // The threads on which kernels are compiled while the application goes on.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -10,8 +11,10 @@ namespace weft::launch {
 // there is no thread to be had, so whoever waits must be ready to do the work.
 void compile_soon(unsigned threads, std::function<void()> job);
 
-// An idle job gets only the time that no other thread wants.
-enum class Priority : uint8_t { normal, idle };
+// An urgent job replaces baseline code, and must not wait for a mere trial. An idle one gets only the time that no
+// other thread wants.
+enum class Priority : uint8_t { urgent, normal, idle };
+inline constexpr size_t kPriorityCount = 3;
 
 // For code that is merely better. One job of each priority runs at a time, and none starts while a launch needs a
 // compile. Returns whether this one has started.

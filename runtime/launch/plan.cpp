@@ -145,7 +145,7 @@ compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, c
   return {.target = &target,
           .facts = {.fits_32_bits = fits_32_bits(range, reachable_bytes),
                     .local_size = {volume(local_size) == 1 ? 1U : 0U, 0, 0}},
-          .choices = {.lane_axis = axis, .width = settings().width}};
+          .choices = {.lane_axis = axis, .width = settings().width, .scalar_only = settings().scalar_only}};
 }
 
 }  // namespace weft::launch

@@ -13,9 +13,9 @@ namespace weft::launch {
 namespace {
 
 constexpr size_t kMaxClasses = 12;
-// A shorter launch is mostly overhead. It earns nothing, and only one in a number of them is timed.
+// A shorter launch is mostly overhead. It earns nothing, and after the first few only some are timed.
 constexpr uint64_t kLeastTunedNanoseconds = 10'000;
-constexpr unsigned kShortLaunchesPerTiming = 32;
+constexpr unsigned kShortLaunchesPerTiming = 16;
 constexpr double kWinningRatio = 0.97;
 // Code that replaces baseline code needs no duel if it is this much faster at once.
 constexpr double kPlainlyFaster = 0.7;
@@ -114,7 +114,7 @@ Tuner::Turn Tuner::choose(const LaunchView& launch) {
   const auto is_open = [&](size_t of) {
     return progress_[of].searched_from != best || progress_[of].next || history_.classes[of].runner_up != kNoCode;
   };
-  const bool is_short = turn.item_picoseconds != 0 &&
+  const bool is_short = progress_[own].launches > kLeastDuelLaunches && turn.item_picoseconds != 0 &&
                         turn.item_picoseconds * volume(launch.range.global_size) < 1000 * kLeastTunedNanoseconds;
   turn.wants_time =
       (is_open(own) || is_open(index)) && (!is_short || ++untimed_launches_ % kShortLaunchesPerTiming == 0);
@@ -188,20 +188,21 @@ void Tuner::try_next(size_t index, CodeIndex best, const LaunchView& launch, uin
   Progress& progress = progress_[index];
   if (launches.challenger != kNoCode) return;
   if (std::exchange(progress.searched_from, best) != best) {
-    const bool searches = !has_failed_ && (tunes() || history_.codes[best].is_baseline);
+    const bool searches = !has_failed_ && (tunes() || (history_.codes[best].is_baseline && !has_replaced_baseline_));
     progress.next = searches ? next_candidate(history_, launches, *slots_[best].code, launch) : std::nullopt;
   }
   if (launches.runner_up != kNoCode && launches.rematch_at != 0 && launches.run_nanoseconds >= launches.rematch_at) {
     launches.challenger = std::exchange(launches.runner_up, kNoCode);
     return;
   }
-  if (!progress.next || is_compiling_[static_cast<size_t>(Priority::normal)]) return;
+  const auto is_compiling = [&](Priority priority) { return is_compiling_[static_cast<size_t>(priority)]; };
+  if (!progress.next || is_compiling(Priority::urgent) || is_compiling(Priority::normal)) return;
   const Candidate& candidate = *progress.next;
   if (!candidate.replaces_baseline && !can_duel(index, launch)) return;
   const std::optional<Priority> priority = affordable(
       candidate, history_, {launches.run_nanoseconds, earlier_nanoseconds_, expected_nanoseconds}, launch.threads);
   // An idle compile may get no time at all, so a normal one may overtake it.
-  if (!priority || is_compiling_[static_cast<size_t>(*priority)] || !has_room_in_background(*priority)) return;
+  if (!priority || is_compiling(*priority) || !has_room_in_background(*priority)) return;
   if (!compile_in_background(*priority, [self = shared_from_this(), key = launches.key, candidate, priority] {
         self->compile_candidate(key, candidate, *priority);
       }))
@@ -218,7 +219,8 @@ void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority
   try {
     compiler::Variant variant{shared_.target, shared_.checks, candidate.facts, candidate.choices};
     if (!tunes()) variant = forced_variant(variant, shared_, source_);
-    std::shared_ptr<Code> code = source_.compile(variant, {.is_optional = true}, candidate.purpose);
+    std::shared_ptr<Code> code =
+        source_.compile(variant, {.is_in_background = true, .can_wait = true}, candidate.purpose);
     lock.lock();
     const CodeIndex made = find_or_add(variant.facts, variant.choices);
     const bool is_new = slots_[made].state == Slot::State::missing;
@@ -229,6 +231,7 @@ void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority
       LaunchClass& launches = history_.classes[index];
       launches.duel = {};
       if (candidate.replaces_baseline) {
+        has_replaced_baseline_ = true;
         launches.runner_up = launches.champion;
         launches.rematch_at = 0;
         crown(launches, made);

@@ -83,7 +83,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   CodeIndex add_needed(const LaunchView& launch);
   CodeIndex find_or_add(const compiler::Facts& facts, const compiler::Choices& choices);
   void load_soon(CodeIndex index, unsigned threads);
-  void make(Lock& lock, CodeIndex index);
+  void make(Lock& lock, CodeIndex index, bool is_in_background);
   void keep(CodeIndex index, std::shared_ptr<Code> code);
   CodeIndex wait_for_code(Lock& lock, const LaunchView& launch, Turn& turn);
   void save(Lock& lock) noexcept;
@@ -108,8 +108,9 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   uint64_t earlier_nanoseconds_ = 0;
   uint64_t saved_nanoseconds_ = 0;
   bool has_news_ = false;
-  std::array<bool, 2> is_compiling_{};  // By priority.
-  bool has_failed_ = false;             // A candidate did not compile, which ends the search.
+  std::array<bool, kPriorityCount> is_compiling_{};  // By priority.
+  bool has_failed_ = false;                          // A candidate did not compile, which ends the search.
+  bool has_replaced_baseline_ = false;
   unsigned untimed_launches_ = 0;
 };
 

@@ -97,11 +97,12 @@ bool Tuner::can_run(CodeIndex index, const LaunchView& launch) const {
 // Whether or not it is ready.
 CodeIndex Tuner::best_for(const LaunchView& launch, const LaunchClass& launches) const {
   for (const CodeIndex champion : {launches.champion, history_.classes.front().champion}) {
-    if (can_run(champion, launch)) return champion;
+    if (can_run(champion, launch) && history_.codes[champion].width != 0) return champion;
   }
   const auto merit = [&](CodeIndex index) {
     const CodeRecord& record = history_.codes[index];
-    return std::tuple(slots_[index].state == Slot::State::ready, !record.has_lost, !record.is_baseline);
+    return std::tuple(slots_[index].state == Slot::State::ready, record.width != 0, !record.has_lost,
+                      !record.is_baseline);
   };
   CodeIndex best = kNoCode;
   for (CodeIndex index = 0; index < slots_.size(); ++index) {
@@ -123,6 +124,10 @@ CodeIndex Tuner::find_or_add(const compiler::Facts& facts, const compiler::Choic
 
 // Arguments often change from one launch to the next, and the other facts seldom do.
 CodeIndex Tuner::add_needed(const LaunchView& launch) {
+  // Code that lacks only the room is as small as any would be. The launch then fails.
+  for (CodeIndex index = 0; index < slots_.size(); ++index) {
+    if (slots_[index].code && hold(history_.codes[index].relies_on, launch, launch.range.local_size)) return index;
+  }
   compiler::Variant variant = shared_;
   variant.facts = history_.classes.front().facts;
   weaken(variant.facts, launch);
@@ -150,19 +155,20 @@ void Tuner::load_soon(CodeIndex index, unsigned threads) {
     const std::shared_ptr<Tuner> self = weak.lock();
     if (!self) return;
     Lock lock(self->mutex_);
-    if (self->slots_[index].state == Slot::State::queued) self->make(lock, index);
+    if (self->slots_[index].state == Slot::State::queued) self->make(lock, index, true);
   });
 }
 
-void Tuner::make(Lock& lock, CodeIndex index) {
+void Tuner::make(Lock& lock, CodeIndex index, bool is_in_background) {
   Slot& slot = slots_[index];
   slot.state = Slot::State::making;
   const bool is_remembered = history_.codes[index].width != 0;
   try {
     const CodeRecord& record = history_.codes[index];
     const compiler::Variant variant = variant_of(index);
-    const compiler::Effort effort =
+    compiler::Effort effort =
         is_remembered ? compiler::Effort{.work_items = record.is_baseline ? 1U : 0U, .only_cached = true} : slot.effort;
+    effort.is_in_background = is_in_background;
     lock.unlock();
     std::shared_ptr<Code> code =
         source_.compile(variant, effort, is_remembered ? "as an earlier process left it" : "for a launch");
@@ -212,7 +218,7 @@ CodeIndex Tuner::wait_for_code(Lock& lock, const LaunchView& launch, Turn& turn)
     Slot& slot = slots_[best];
     if (slot.state == Slot::State::ready) return best;
     if (!std::exchange(turn.has_waited, true)) waiting.emplace(watch::Activity::wait, source_.info().name.c_str());
-    if (slot.state != Slot::State::making) make(lock, best);
+    if (slot.state != Slot::State::making) make(lock, best, false);
     made_.wait(lock, [&] { return slot.state != Slot::State::making; });
     if (slot.error) std::rethrow_exception(slot.error);
   }

@@ -1,5 +1,6 @@
 weft_add_device_test(kernel_tests SOURCES
   arithmetic_test.cpp
+  arrangements_test.cpp
   atomics_test.cpp
   barrier_test.cpp
   control_flow_test.cpp

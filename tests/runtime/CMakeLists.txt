@@ -5,6 +5,7 @@ weft_add_device_test(runtime_tests SOURCES
   guest_test.cpp
   image_test.cpp
   kernel_test.cpp
+  late_failure_test.cpp
   lifetime_test.cpp
   platform_test.cpp
   program_test.cpp

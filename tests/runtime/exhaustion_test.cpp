@@ -165,7 +165,7 @@ TEST(Exhaustion, WithNoRoomOnDiskTheCacheIsLeftOut) {
   unsetenv("WEFT_CACHE");
   const std::filesystem::path cache = std::filesystem::path(::testing::TempDir()) / "weft-full-disk";
   setenv("WEFT_CACHE_DIR", cache.c_str(), 1);
-  expect_recovery_from_limit(0, RLIMIT_FSIZE, [] { return 100; });
+  expect_recovery(0, [] { set_limit(RLIMIT_FSIZE, 100); }, [] {});
   EXPECT_EQ(std::filesystem::remove_all(cache), 1) << "only the empty folder";
 }
 

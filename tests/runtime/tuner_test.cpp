@@ -32,7 +32,7 @@ class PretendProgram final : public compiler::Program {
 
   compiler::KernelResult compile_kernel(size_t /*index*/, const Variant& variant,
                                         const compiler::Effort& effort) const override {
-    if (effort.is_optional && background_may_end.valid()) background_may_end.wait();
+    if (effort.can_wait && background_may_end.valid()) background_may_end.wait();
     const std::scoped_lock lock(mutex_);
     const bool is_baseline = is_long && effort.work_items != 0;
     std::shared_ptr<compiler::KernelCode>& code = codes[{variant, is_baseline}];
@@ -190,6 +190,14 @@ TEST_F(TunerTest, AValueThatNeverRepeatsIsNeverCompiledIn) {
 
 TEST_F(TunerTest, TinyLaunchesAreNotWorthCompilingFor) {
   for (int round = 0; round < 100'000; ++round) launch(7, [](const Code&) { return 2'000; });
+  EXPECT_EQ(program_->compiles, 1);
+}
+
+TEST_F(TunerTest, AKernelThatWasShortInOneProcessIsStillTunedInTheNext) {
+  program_->is_long = true;
+  launch(7, [](const Code&) { return 2'000; });
+  start_new_process();
+  for (int round = 0; round < 3; ++round) launch(7);
   EXPECT_EQ(program_->compiles, 1);
 }
 

@@ -143,6 +143,25 @@ TEST_F(Log, TheSummaryCountsEachKernelsLaunches) {
                     ContainsRegex("100% +[0-9.]+ +20( +[0-9.]+){3} +1 +[0-9.]+ +1 +[0-9.]+  k\n")));
 }
 
+TEST_F(Log, ProcessesThatStartTogetherCompileAKernelOnce) {
+  const std::string log =
+      run("export WEFT_LOG=vectorizer; for i in 1 2 3 4; do subject run k.cl & done 2>log >&2; wait; grep -c 'ms, "
+          "compiled' log; grep -c 'ms, loaded' log");
+  EXPECT_EQ(log, "1\n3\n");
+}
+
+TEST_F(Log, ASecondProcessCompilesNothingAndSaysSo) {
+  EXPECT_THAT(run("WEFT_LOG=summary subject run k.cl"), ContainsRegex(" 1 +[0-9.]+ +1 +[0-9.]+  k\n"));
+  EXPECT_THAT(run("WEFT_LOG=summary subject run k.cl"),
+              HasSubstr("compiling kernels took 0.000 ms, and launches waited "));
+}
+
+TEST_F(Log, TheVectorizerSaysWhoChoseAWidth) {
+  EXPECT_THAT(run("WEFT_LOG=vectorizer WEFT_WIDTH=4 subject run k.cl"), HasSubstr("width 4 (as WEFT_WIDTH"));
+  EXPECT_THAT(run("WEFT_LOG=vectorizer subject run k.cl"),
+              ContainsRegex("width 4 \\((its rows are short|one register)"));
+}
+
 TEST_F(Log, TheVectorizerSaysWhichVariantALaunchGotAlsoFromTheCache) {
   write("far.cl", "kernel void k(global int* out, int n, local int* s) {\n  out[50 * get_local_id(0)] = n;\n}");
   for (const char* cache : {"cold", "warm"}) {

@@ -10,7 +10,7 @@ class Weftc : public ToolTest {
   // The remarks on a kernel whose line 3 is `statement`.
   std::string explain(const std::string& statement) {
     write("e.cl",
-          "__attribute__((noinline)) int apart(int x) { return x * x; }\n"
+          "__attribute__((noinline)) int apart(int x) { int a[99] = {1}; a[x] = 2; return a[x * x]; }\n"
           "kernel void e(global float* y, global float* x, global int* c, int n) { int i = get_global_id(0);\n" +
               statement + "\n}");
     return run("weftc --explain --width=8 e.cl");
@@ -130,7 +130,7 @@ TEST_F(Weftc, ExplainGivesTheReasonForEachDivergenceAndPerLaneCall) {
               ContainsRegex("e.cl:3:[0-9]+: divergent branch: it tests the work-item's id"));
   EXPECT_THAT(explain("for (int j = 0; j < c[i]; ++j) y[i] += j;"),
               HasSubstr("divergent loop: its end depends on data loaded"));
-  EXPECT_THAT(explain("c[i] = apart(i);"), HasSubstr("e.cl:3:8: per-lane call: apart is noinline"));
+  EXPECT_THAT(explain("c[i] = apart(i);"), HasSubstr("e.cl:3:8: per-lane call: apart has variables in memory"));
   EXPECT_THAT(explain("printf(\"%d\", i);"), HasSubstr("e.cl:3:1: per-lane call: printf"));
   EXPECT_THAT(explain("y[i] = tgamma(x[i]);"), HasSubstr("e.cl:3:8: per-lane call: tgamma has no vector form"));
   EXPECT_THAT(explain("atomic_inc(&c[i]);"), HasSubstr("e.cl:3:1: per-lane atomic"));

@@ -16,7 +16,9 @@ foreach(
   idle_rows.cl
   inline_calls.cl
   instruction_sets.cl
+  inner_vectors.cl
   item_function.cl
+  lane_axis.cl
   local_memory.cl
   locks.cl
   masked_loads.cl
@@ -28,6 +30,7 @@ foreach(
   shapes.ll
   streaming_stores.cl
   unrolling.cl
+  vector_calls.cl
   wide_masks.ll
   widen.ll
   width.cl

@@ -14,7 +14,6 @@ __attribute__((noinline)) void fill(float* row, int n) {
   for (int i = 0; i < n; ++i) row[i] = i;
 }
 
-// LET_OUT: per-lane call: fill is noinline
 // LET_OUT: gather: neighbouring work-items are 2000 bytes apart
 kernel void let_out(global float* a, int n) {
   float row[500];

@@ -1,5 +1,8 @@
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <functional>
 #include <map>
 #include <thread>
@@ -41,6 +44,25 @@ TEST_F(Cache, ASecondBuildCompilesNothing) {
   EXPECT_EQ(first.size(), 3);  // The program, its variables and the kernel.
   EXPECT_EQ(result_of(source, "-cl-std=CL2.0"), 2);
   EXPECT_EQ(entries(), first);
+}
+
+TEST_F(Cache, AClaimMakesOtherProcessesWaitUntilItsOwnHasEnded) {
+  const DiskCache cache({cache_, 1 << 20});
+  std::array<int, 2> claimed{};
+  ASSERT_EQ(pipe(claimed.data()), 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    const DiskCache::Claim claim = cache.claim("key");
+    if (write(claimed[1], "x", 1) == 1) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    cache.store("key", "value");
+    raise(SIGKILL);
+  }
+  char signal = 0;
+  ASSERT_EQ(read(claimed[0], &signal, 1), 1);
+  EXPECT_TRUE(cache.claim("key", /*has_time=*/true).is_held());
+  EXPECT_EQ(cache.find("key"), "value");
+  waitpid(child, nullptr, 0);
+  EXPECT_EQ(std::distance(fs::directory_iterator(cache_), {}), 1) << "no lock is left";
 }
 
 TEST_F(Cache, KeepsTheLog) {

@@ -211,6 +211,33 @@ Helper Generator::new_helper() {
   return helper;
 }
 
+// It knows nothing of work-items, so it stays a call. Lanes return from it at different times.
+Helper Generator::new_plain_helper() {
+  Helper helper = {.needs_whole_group = false};
+  helper.index_limit = 8;
+  Scope caller = std::exchange(scope_, {});
+  scope_.function.result = kInt;
+  scope_.function.noinline = true;
+  const Expression count = declare({.type = kInt, .is_parameter = true});
+  helper.regions.push_back(caller.regions.front());
+  const Expression input = declare({.type = caller.regions.front().pointer.type, .is_parameter = true});
+  const Expression sum = declare({.type = kInt, .is_parameter = true});
+  helper.values.push_back({sum, Shape::any});
+
+  const Expression k = declare({kInt});
+  const Statement leave = {Kind::leave, {sum}};
+  const Expression term = adapt(load(input, dice_.percent(50) ? k : count), kInt);
+  Block& body = scope_.function.body;
+  body = count_to(k, count,
+                  {assign(sum, wrapping(Op::add, sum, term)),
+                   when(binary(Op::equal, binary(Op::bit_and, sum, dice_.pick({3, 15})), 1), {leave})});
+  body.push_back(leave);
+  helper.function = static_cast<int>(program_.functions.size());
+  program_.functions.push_back(scope_.function);
+  scope_ = std::move(caller);
+  return helper;
+}
+
 Block Generator::call() {
   std::vector<Helper> callable;
   for (const Helper& helper : scope_.helpers) {
@@ -220,7 +247,7 @@ Block Generator::call() {
     }
   }
   if (callable.empty() || dice_.percent(30)) {
-    callable = {new_helper()};
+    callable = {dice_.percent(25) ? new_plain_helper() : new_helper()};
     scope_.helpers.push_back(callable[0]);
   }
   const Helper helper = dice_.pick(callable);

@@ -147,6 +147,7 @@ class Generator {
   void add_shared_region();
   Block observe_everything();
   Helper new_helper();
+  Helper new_plain_helper();
   Block call();
 
   // expressions.cpp

@@ -44,12 +44,13 @@ Prepared Generator::row_product(Type type) {
   return {block, sum};
 }
 
-// Sums a 3 x 3 window, which overlaps those of the next rows.
+// Sums a 3 x 3 window, which overlaps those of the next rows. Sometimes dimension 0 picks the row in memory.
 Prepared Generator::stencil(Type type) {
   const Expression input = new_input(type).pointer;
   const Expression pitch = launch_constant(kInt, static_cast<int64_t>(program_.launch.global()[0]) + 2);
-  const Expression row = row_number();
-  const Expression column = position(Query::global_id, 0, Scalar::i32);
+  Expression row = row_number();
+  Expression column = position(Query::global_id, 0, Scalar::i32);
+  if (dice_.percent(40)) std::swap(row, column);
   const Expression sum = declare({type});
   Block block = {assign(sum, constant(type, 0))};
   for (int i = 0; i < 9; ++i) {
