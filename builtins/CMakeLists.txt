@@ -10,14 +10,18 @@ set(sources
     fast_math.cpp
     geometry.cpp
     half_math.cpp
+    hyperbolic.cpp
     images.cpp
     integers.cpp
     interpolation.cpp
+    inverse_trigonometry.cpp
     libclc.cpp
     math.cpp
     pipes.cpp
     relations.cpp
+    roots.cpp
     shuffles.cpp
+    special_functions.cpp
     static_guards.cpp
     sub_groups.cpp
     synchronization.cpp

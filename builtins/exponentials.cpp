@@ -1,23 +1,12 @@
-// Exponentials, logarithms and powers. The hottest are inline and use no tables, since a call spills every vector
+// Exponentials, logarithms and powers. They are inline and use no tables, since a call spills every vector
 // register and a table costs a gather; their rare inputs go to the host's routines.
-#include "builtins/host_routines.h"
-#include "builtins/reals.h"
+#include "builtins/exponential.h"
 
 namespace weft::builtins {
 namespace {
 
 using real::fma;
 using real::mad;
-
-// e^r, for |r| <= ln(2) / 2.
-float exp_near_zero(float r) {
-  return polynomial(r, 1.0F, 1.0F, 0.49999994F, 0.166665211F, 0.0416682586F, 0.00836867653F, 0.00138214184F);
-}
-double exp_near_zero(double r) {
-  return polynomial(r, 1.0, 1.0, 0.5000000000000011, 0.16666666666666433, 0.04166666666652688, 0.008333333333482068,
-                    0.0013888888944383732, 0.00019841269532701404, 2.480149239042546e-05, 2.7557563501552232e-06,
-                    2.7630483054664055e-07, 2.5007196241656898e-08);
-}
 
 // 2^r, for |r| <= 1/2.
 float exp2_near_zero(float r) {
@@ -29,43 +18,28 @@ double exp2_near_zero(double r) {
                     7.073338244022871e-09, 4.4391206781953096e-10);
 }
 
-// With s = (m - 1) / (m + 1) and z = s^2, ln(m) is 2 s + s z log_series(z).
-float log_series(float z) { return polynomial(z, 0.666667759F, 0.399775833F, 0.298708141F); }
-double log_series(double z) {
-  return polynomial(z, 0.6666666666666734, 0.3999999999941662, 0.28571428742043414, 0.22222198602353402,
-                    0.1818356304909094, 0.1531407839208738, 0.14795710933787398);
-}
-
-// The same, divided by ln(2).
+// As log_series, divided by ln(2).
 float log2_series(float z) { return polynomial(z, 0.961798251F, 0.576756537F, 0.430901051F); }
 double log2_series(double z) {
   return polynomial(z, 0.9617966939259854, 0.5770780163471093, 0.4121985855838655, 0.3205985561892263,
                     0.2623334105503824, 0.22093431388655144, 0.21346758295241183);
 }
 
-// Beyond this power of two, every result is zero or infinite.
-template <Real T>
-constexpr T kExponentLimit = kBias<T> + kFractionBits<T> + 2;
-
-// x * 2^n, where `rounded` is n + kRounder and the result is normal.
-template <Real T>
-T add_to_exponent(T x, T rounded) {
-  return as<T>(bits_of(x) + (bits_of(rounded) << kFractionBits<T>));
+// 10^r is 1 + r exp10_series(r), for |r| <= log10(2) / 2.
+float exp10_series(float r) {
+  return polynomial(r, 2.3025851F, 2.650949F, 2.0346692F, 1.171294F, 0.5411797F, 0.20560336F);
+}
+double exp10_series(double r) {
+  return polynomial(r, 2.302585092994046, 2.650949055239202, 2.0346785922933437, 1.1712551489094465, 0.5393829292232921,
+                    0.20699584938465773, 0.06808936252135073, 0.01959762699444912, 0.00501403387843315,
+                    0.0011574234100074276, 0.00024024696588085834);
 }
 
-// The same for any n, and x near 1.
+// log10(2), in parts like those of ln(2).
 template <Real T>
-T scale(T x, T rounded) {
-  const T n = rounded - kRounder<T>;
-  return usual_or(real::abs(n) < kBias<T> - 1, add_to_exponent(x, rounded), [&]() -> T {
-    // In two steps, of which only the second rounds.
-    const T first = mad(n, T(0.5), kRounder<T>);
-    const T product = x * add_to_exponent(T(1), first) * add_to_exponent(T(1), rounded - (first - kRounder<T>));
-    const T number = n > kExponentLimit<T> ? kInfinity<T> : product;
-    const T result = n < -kExponentLimit<T> ? 0 : number;
-    return is_nan(n) ? kNan<T> : result;
-  });
-}
+constexpr T kDigitsHigh = Same<T, float> ? 0x1.344p-2 : 0x1.34413509f7p-2;
+template <Real T>
+constexpr T kDigitsLow = Same<T, float> ? 0x1.3509f6p-18 : 0x1.3fde623e2566bp-43;
 
 template <Real T>
 T log_of_mantissa(T mantissa) {
@@ -131,22 +105,26 @@ T power(T x, T y) {
 
 template <Real T>
 struct Exponentials {
-  static T exp(T x) {
-    // The first part is short, so that its product with n is exact even when it is not fused.
-    constexpr T kLn2High = Same<T, float> ? 0x1.62e4p-1 : 0x1.62e42fefa4p-1;
-    constexpr T kLn2Low = Same<T, float> ? 1.4286068203094173e-06 : -1.7239444525614835e-13;
-    const T rounded = mad(x, T(kLog2E), kRounder<T>);
-    const T n = rounded - kRounder<T>;
-    return scale(exp_near_zero(mad(n, -kLn2Low, mad(n, -kLn2High, x))), rounded);
-  }
+  static T exp(T x) { return exponential(x); }
 
   static T exp2(T x) {
     const T rounded = x + kRounder<T>;
     return scale(exp2_near_zero(x - (rounded - kRounder<T>)), rounded);
   }
 
-  static T exp10(T x) { return host::exp10(x); }
-  static T expm1(T x) { return host::expm1(x); }
+  // People expect whole powers to be exact.
+  static T exp10(T x) {
+    const T rounded = mad(x, T(kLog2Of10), kRounder<T>);
+    const T n = rounded - kRounder<T>;
+    const T r = mad(n, -kDigitsLow<T>, mad(n, -kDigitsHigh<T>, x));
+    const bool is_usual = real::abs(n) < kBias<T> - 1 && real::rint(x) != x;
+    return usual_or(is_usual, add_to_exponent(mad(r, exp10_series(r), T(1)), rounded), [&] { return host::exp10(x); });
+  }
+
+  static T expm1(T x) {
+    const T result = real::copysign(exponential_less_one(greater(x, -kSafeExponent<T>)), x);
+    return usual_or(x < kSafeExponent<T>, result, [&] { return host::expm1(x); });
+  }
 
   static T log(T x) {
     const Centred<T> parts(x);
@@ -160,11 +138,15 @@ struct Exponentials {
     return usual_or(is_positive_normal(x), result, [&] { return host::log2(x); });
   }
 
-  static T log10(T x) { return host::log10(x); }
+  static T log10(T x) {
+    const Centred<T> parts(x);
+    const T small = mad(log_of_mantissa(parts.mantissa), T(0.43429448190325182765), parts.exponent * kDigitsLow<T>);
+    return usual_or(is_positive_normal(x), mad(parts.exponent, kDigitsHigh<T>, small), [&] { return host::log10(x); });
+  }
 
-  // SLEEF's overflows near the top of the range, where the 1 makes no difference.
   static T log1p(T x) {
-    return usual_or(!(x > T(0x1p100)), host::log1p(x), [&] { return host::log(x); });
+    const bool is_usual = x > -1 && x < kSafeLogarithm<T>;
+    return usual_or(is_usual, real::copysign(log_of_one_plus(x), x), [&] { return host::log(1 + x); });
   }
 
   static T pow(T x, T y) { return power(x, y); }

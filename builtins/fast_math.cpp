@@ -10,8 +10,6 @@ namespace {
 
 using real::mad;
 
-constexpr float kLog2Of10 = 3.32192809488736234787;
-
 // 2^x from a polynomial for 2^r on [0, 1).
 template <class... Coefficients>
 float exp2_with(float x, Coefficients... coefficients) {
@@ -38,7 +36,7 @@ float minus_infinity_at_zero(float x, float logarithm) {
 // sin(x - turns * pi), negated if `rounded`, which is an integer plus kRounder, is odd.
 float sine_after(float x, float turns, float rounded) {
   // Without fusing, the first part of pi must be short for its product to be exact.
-  const float r = has_fma() ? mad(turns, -kPiSecond<float>, mad(turns, -float{kPi}, x))
+  const float r = has_fma() ? mad(turns, float{float{kPi} - kPi}, mad(turns, -float{kPi}, x))
                             : mad(turns, float{3.140625 - kPi}, mad(turns, -3.140625F, x));
   return sine_after_half_turns(r, rounded);
 }
@@ -49,7 +47,7 @@ float relaxed_exp2(float x) {
   return exp2_with(x, 0.693151295F, 0.240164593F, 0.0557995178F, 0.00901747029F, 0.00186695938F);
 }
 float relaxed_exp(float x) { return relaxed_exp2(x * float{kLog2E}); }
-float relaxed_exp10(float x) { return relaxed_exp2(x * kLog2Of10); }
+float relaxed_exp10(float x) { return relaxed_exp2(x * float{kLog2Of10}); }
 
 float relaxed_log2(float x) { return minus_infinity_at_zero(x, logarithm(x, 1)); }
 float relaxed_log(float x) { return minus_infinity_at_zero(x, logarithm(x, kLn2)); }
@@ -83,7 +81,7 @@ float relaxed_tan(float x) { return relaxed_sin(x) / relaxed_cos(x); }
 
 float native_exp2(float x) { return exp2_with(x, 0.693044841F, 0.241280288F, 0.0522422343F, 0.013426858F); }
 float native_exp(float x) { return native_exp2(x * float{kLog2E}); }
-float native_exp10(float x) { return native_exp2(x * kLog2Of10); }
+float native_exp10(float x) { return native_exp2(x * float{kLog2Of10}); }
 float native_log(float x) { return relaxed_log(x); }
 float native_log2(float x) { return relaxed_log2(x); }
 float native_log10(float x) { return relaxed_log10(x); }

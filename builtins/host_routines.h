@@ -10,30 +10,17 @@ namespace weft::builtins::host {
   [[gnu::const]] float name(float x, float y) asm("__weft_lanewise_" #name "_f32"); \
   [[gnu::const]] double name(double x, double y) asm("__weft_lanewise_" #name "_f64")
 
-WEFT_UNARY_ROUTINE(acos);
-WEFT_UNARY_ROUTINE(acosh);
-WEFT_UNARY_ROUTINE(asin);
-WEFT_UNARY_ROUTINE(asinh);
-WEFT_UNARY_ROUTINE(atan);
-WEFT_UNARY_ROUTINE(atanh);
 WEFT_UNARY_ROUTINE(cbrt);
 WEFT_UNARY_ROUTINE(cos);
-WEFT_UNARY_ROUTINE(cosh);
-WEFT_UNARY_ROUTINE(erf);
-WEFT_UNARY_ROUTINE(erfc);
 WEFT_UNARY_ROUTINE(exp10);
 WEFT_UNARY_ROUTINE(expm1);
 WEFT_UNARY_ROUTINE(lgamma);
 WEFT_UNARY_ROUTINE(log);
 WEFT_UNARY_ROUTINE(log10);
-WEFT_UNARY_ROUTINE(log1p);
 WEFT_UNARY_ROUTINE(log2);
 WEFT_UNARY_ROUTINE(sin);
-WEFT_UNARY_ROUTINE(sinh);
 WEFT_UNARY_ROUTINE(tan);
-WEFT_UNARY_ROUTINE(tanh);
 WEFT_UNARY_ROUTINE(tgamma);
-WEFT_BINARY_ROUTINE(atan2);
 WEFT_BINARY_ROUTINE(fmod);
 WEFT_BINARY_ROUTINE(hypot);
 WEFT_BINARY_ROUTINE(pow);
@@ -44,5 +31,7 @@ WEFT_BINARY_ROUTINE(remainder);
 
 // Not a call, but the CPU's own estimate: at least 11 bits, with denormals taken for zero.
 [[gnu::const]] float rsqrt_estimate(float x) asm("__weft_lanewise_rsqrt_estimate_f32");
+// One of 14 bits. Needs has_fine_estimates().
+WEFT_UNARY_ROUTINE(fine_rsqrt_estimate);
 
 }  // namespace weft::builtins::host

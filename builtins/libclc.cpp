@@ -11,8 +11,6 @@
 #define WEFT_UNARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x), (x))
 #define WEFT_BINARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x, T y), (x, y))
 
-WEFT_BINARY(hypot, float);
-
 #define WEFT_EXACT_FUNCTIONS(T)             \
   WEFT_UNARY(logb, T);                      \
   WEFT_BINARY(fdim, T);                     \

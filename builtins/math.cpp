@@ -1,8 +1,27 @@
-// The math functions that are neither exponential nor trigonometric: rounding, remainders, roots, erf and gamma.
+// The exact math functions: rounding, remainders, extremes and fma.
 #include "builtins/host_routines.h"
 #include "builtins/reals.h"
 
 namespace weft::builtins {
+
+namespace {
+
+// What is left of x after the nearest multiple of y, where neither is negative. Needs has_fma().
+template <Real T>
+struct Division {
+  Division(T x, T y) {
+    const T quotient = real::rint(x / y);
+    const T near = real::fma(-quotient, y, x);
+    is_exact = quotient < power_of_two<T>(kFractionBits<T> - 1) && y < kInfinity<T>;
+    // The division may have rounded to a tie.
+    rest = real::abs(near) > y - real::abs(near) ? near - real::copysign(y, near) : near;
+  }
+
+  bool is_exact;
+  T rest;
+};
+
+}  // namespace
 
 template <Real T>
 struct Math {
@@ -16,10 +35,6 @@ struct Math {
   static T rint(T x) { return real::rint(x); }
   static T round(T x) { return real::trunc(x + real::copysign(as<T>(bits_of(T(0.5)) - 1), x)); }
   static T trunc(T x) { return real::trunc(x); }
-
-  static T sqrt(T x) { return real::sqrt(x); }
-  static T rsqrt(T x) { return 1 / real::sqrt(x); }
-  static T cbrt(T x) { return host::cbrt(x); }
 
   static T ldexp(T x, int exponent) {
     const bool is_normal_power = exponent > -kBias<T> && exponent <= kBias<T>;
@@ -36,29 +51,20 @@ struct Math {
     return usual_or(is_exact, real::copysign(rest < 0 ? rest + divisor : rest, x), [&] { return host::fmod(x, y); });
   }
 
-  static T remainder(T x, T y) { return host::remainder(x, y); }
+  static T remainder(T x, T y) {
+    if (!has_fma()) return host::remainder(x, y);
+    const Division<T> division(real::abs(x), real::abs(y));
+    return usual_or(division.is_exact, flip_sign(division.rest, bits_of(x)), [&] { return host::remainder(x, y); });
+  }
 
   // The quotient must have seven right bits, where C's has three.
   static T remquo(T x, T y, int* quotient) {
     const T divisor = real::abs(y);
     const T reduced = fmod(real::abs(x), 128 * divisor);
-    const T rest = host::remainder(reduced, divisor);
+    const T rest = remainder(reduced, divisor);
     const int low_bits = is_nan(rest) ? 0 : int(real::rint(reduced / divisor - rest / divisor)) & 127;
     *quotient = is_negative(x) == is_negative(y) ? low_bits : -low_bits;
     return flip_sign(rest, bits_of(x));
-  }
-
-  static T erf(T x) { return host::erf(x); }
-  static T erfc(T x) { return host::erfc(x); }
-  static T tgamma(T x) { return host::tgamma(x); }
-
-  // SLEEF's float form overflows early.
-  static T lgamma(T x) { return T(host::lgamma(double{x})); }
-
-  static T lgamma_r(T x, int* sign) {
-    const int sign_below_zero = is_odd_integer(real::floor(x)) ? -1 : 1;
-    *sign = x > 0 ? 1 : int{real::floor(x) < x} * sign_below_zero;
-    return lgamma(x);
   }
 };
 
@@ -103,8 +109,6 @@ struct Fraction {
 
 WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Fraction);
 template struct Fraction<half>;
-
-double hypot(double x, double y) { return host::hypot(x, y); }
 
 double fma(double a, double b, double c) { return real::fma(a, b, c); }
 

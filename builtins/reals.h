@@ -33,9 +33,12 @@ inline constexpr T kRounder = T(1.5) * power_of_two<T>(kFractionBits<T>);
 inline constexpr double kPi = 3.14159265358979323846;
 inline constexpr double kLn2 = 0.69314718055994530942;
 inline constexpr double kLog2E = 1.44269504088896340736;
+inline constexpr double kLog2Of10 = 3.32192809488736234787;
 
 // Whether the instruction set has fused multiply-add. Linking makes it a constant.
 [[gnu::const]] bool has_fma() asm("__weft_has_fma");
+// The same for host::fine_rsqrt_estimate.
+[[gnu::const]] bool has_fine_estimates() asm("__weft_has_fine_estimates");
 
 namespace real {
 

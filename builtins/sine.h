@@ -1,4 +1,4 @@
-// The polynomial that all inline sines and cosines end in.
+// The polynomial that sinpi, cospi and the fast sines and cosines end in.
 #pragma once
 
 #include "builtins/reals.h"
@@ -20,11 +20,5 @@ T sine_after_half_turns(T r, T rounded) {
   const T z = r * r;
   return flip_sign(real::mad(r * z, sine_series(z), r), bits_of(rounded) << (kBits<T> - 1));
 }
-
-// kPi in T, plus these two, is pi to three times T's precision.
-template <Real T>
-inline constexpr T kPiSecond = Same<T, float> ? -0x1.777a5cp-24 : 0x1.1a62633145c07p-53;
-template <Real T>
-inline constexpr T kPiThird = Same<T, float> ? -0x1.ee59dap-49 : -0x1.f1976b7ed8fbcp-109;
 
 }  // namespace weft::builtins

@@ -16,6 +16,7 @@ add_library(
   analysis/signals.cpp
   analysis/strides.cpp
   analysis/valued_arguments.cpp
+  analysis/walks.cpp
   analysis/work.cpp
   check/accesses.cpp
   check/barriers.cpp
@@ -41,6 +42,7 @@ add_library(
   passes/element_stores.cpp
   passes/entry.cpp
   passes/generic_pointers.cpp
+  passes/half_conversions.cpp
   passes/idle_rows.cpp
   passes/inline_calls.cpp
   passes/item_function.cpp
@@ -54,6 +56,7 @@ add_library(
   passes/private_atomics.cpp
   passes/private_memory.cpp
   passes/row_blocks.cpp
+  passes/row_walks.cpp
   passes/streaming_stores.cpp
   passes/unrolling.cpp
   passes/untraced_pointers.cpp

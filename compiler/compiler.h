@@ -42,6 +42,8 @@ struct KernelLayout {
   uint64_t fixed_scratch_bytes = 0;
   uint64_t scratch_bytes_per_item = 0;
   uint64_t stack_bytes = 0;  // An upper bound.
+  // Unless it is 0, the kernel sees groups of this many work-items, and runs in groups of any multiple.
+  uint32_t merged_group_size = 0;
 
   uint64_t scratch_bytes(const abi::Extent& local_size) const {
     const uint64_t items = abi::volume(local_size);

@@ -83,6 +83,8 @@ inline constexpr llvm::StringLiteral kTrusted = "weft.trusted";
 // On a branch with weights: a guard (vectorizer/guards.h). If it compares a strided value, that must be an offset which
 // it keeps inside an object, since a stride says nothing about lanes on either side of a wrap.
 inline constexpr llvm::StringLiteral kGuard = "weft.guard";
+// On a load or a store: its lanes lie far apart, so it may be joined with its neighbours (passes/element_runs.h).
+inline constexpr llvm::StringLiteral kScattered = "weft.scattered";
 // On a function: it reports a failed check, so calls of it count for nothing in estimates and remarks.
 inline constexpr llvm::StringLiteral kReport = "weft-report";
 // void (): a barrier that work-items which have left a loop do not come to (passes/outward_loops.h). Work-items at one

@@ -31,6 +31,9 @@ enum class Transformation : uint8_t {
   other_axis,
   vector_calls,
   inner_vectors,
+  merged_groups,
+  row_walks,
+  element_runs,
 };
 
 inline constexpr auto kTransformationNames = std::to_array<std::string_view>(
@@ -38,8 +41,8 @@ inline constexpr auto kTransformationNames = std::to_array<std::string_view>(
      "spin-wait",        "regions",         "divergent-regions", "meeting-points",   "outward-loops",
      "idle-rows",        "row-blocks",      "streaming-stores",  "private-counters", "interleaved-arrays",
      "combined-atomics", "guessed-strides", "swapped-lanes",     "other-axis",       "vector-calls",
-     "inner-vectors"});
-static_assert(kTransformationNames.size() == static_cast<size_t>(Transformation::inner_vectors) + 1);
+     "inner-vectors",    "merged-groups",   "row-walks",         "element-runs"});
+static_assert(kTransformationNames.size() == static_cast<size_t>(Transformation::element_runs) + 1);
 
 struct Transformations {
   uint32_t bits = 0;

@@ -29,6 +29,9 @@ struct Target {
   bool has_fma;
   // Without them, a comparison gives all ones or all zeros in each element of an ordinary register.
   bool has_mask_registers;
+  bool has_half_conversions;
+  // Of 1 / sqrt(x), with 14 right bits, for floats and doubles.
+  bool has_fine_estimates = false;
   // Shuffles are cheap within blocks of this size.
   unsigned shuffle_block_bytes = 16;
   // No instruction faults for want of this alignment or less.

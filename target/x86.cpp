@@ -22,7 +22,8 @@ bool has_avx512() {
 
 #define WEFT_SSE41 "64bit x87 cmov cx8 sse sse2 sse3 ssse3 sse4.1"
 #define WEFT_AVX WEFT_SSE41 " sse4.2 popcnt avx"
-#define WEFT_AVX2 WEFT_AVX " avx2 fma f16c bmi bmi2"
+// Haswell lacks prefetchw, but takes it for an instruction that does nothing.
+#define WEFT_AVX2 WEFT_AVX " avx2 fma f16c bmi bmi2 prfchw"
 #define WEFT_AVX512 WEFT_AVX2 " avx512f avx512vl avx512bw avx512dq avx512cd"
 
 // libmvec's AVX forms only call the SSE ones twice, and its AVX-512 forms are other algorithms, of untested accuracy.
@@ -38,6 +39,7 @@ constexpr auto kTargets = std::to_array<Target>({
      .integer_register_bytes = 16,
      .has_fma = false,
      .has_mask_registers = false,
+     .has_half_conversions = false,
      .sleef = {"Sleef_cinz_", "sse4", 16},
      .libmvec = kLibmvecSse},
     {.name = "avx",
@@ -47,6 +49,7 @@ constexpr auto kTargets = std::to_array<Target>({
      .integer_register_bytes = 16,
      .has_fma = false,
      .has_mask_registers = false,
+     .has_half_conversions = false,
      .sleef = {"Sleef_cinz_", "avx", 32},
      .libmvec = kLibmvecSse},
     {.name = "avx2",
@@ -56,6 +59,7 @@ constexpr auto kTargets = std::to_array<Target>({
      .integer_register_bytes = 32,
      .has_fma = true,
      .has_mask_registers = false,
+     .has_half_conversions = true,
      .sleef = {"Sleef_finz_", "avx2", 32},
      .libmvec = kLibmvecAvx2},
     {.name = "avx512",
@@ -65,6 +69,8 @@ constexpr auto kTargets = std::to_array<Target>({
      .integer_register_bytes = 64,
      .has_fma = true,
      .has_mask_registers = true,
+     .has_half_conversions = true,
+     .has_fine_estimates = true,
      .sleef = {"Sleef_finz_", "avx512f", 64},
      .libmvec = kLibmvecAvx2},
 });

@@ -20,11 +20,18 @@ TipDescription = Callable[["Job", bool], None]  # told whether the tip is follow
 
 KERNELS = Path(__file__).resolve().parents[1] / "kernels"
 WORKLOADS: dict[str, Description] = {}
+HABITS: dict[str, Description] = {}
 TIPS: dict[str, TipDescription] = {}
 
 
 def workload(describe: Description) -> Description:
     WORKLOADS[describe.__name__] = describe
+    return describe
+
+
+def habit(describe: Description) -> Description:
+    """A workload that runs only when asked for."""
+    HABITS[describe.__name__] = describe
     return describe
 
 
@@ -55,9 +62,9 @@ class Job:
         self._memory: dict[int, tuple[Array, cl.MemoryObject]] = {}  # by the array's id
         self._steps: list[Callable[[], object]] = []
         self._expected: list[_Expectation] = []
-        if name in WORKLOADS:
-            self._build(WORKLOADS[name].__module__)
-            WORKLOADS[name](self)
+        if describe := (WORKLOADS | HABITS).get(name):
+            self._build(describe.__module__)
+            describe(self)
         else:
             tip_name, _, form = name.rpartition("_")
             self._build(TIPS[tip_name].__module__)

@@ -11,7 +11,7 @@ from typing import Any
 
 import benchmarks.workloads  # noqa: F401 (registers them)
 from benchmarks.driver.cost import Cost
-from benchmarks.driver.job import WORKLOADS
+from benchmarks.driver.job import HABITS, WORKLOADS
 from benchmarks.driver.platforms import Platform
 
 ROUNDS = 4
@@ -22,10 +22,17 @@ def add_workload_option(parser: argparse.ArgumentParser, default: Sequence[str] 
         "-w",
         "--workloads",
         nargs="+",
-        choices=WORKLOADS,
+        choices=WORKLOADS | HABITS,
         default=default or list(WORKLOADS),
         metavar="NAME",
         help=f"the workloads to run (default: {', '.join(default or WORKLOADS)})",
+    )
+    parser.add_argument(
+        "--habits",
+        dest="workloads",
+        action="store_const",
+        const=list(HABITS),
+        help=f"run kernels that do not suit plain vectorizing instead: {', '.join(HABITS)}",
     )
 
 

@@ -1,15 +1,5 @@
 // Each tip of docs/fast-kernels.md, before and after. Where only the launch differs, both forms share a body.
 
-kernel void neighbours_before(global float* out, global const float* in, int width) {
-  int at = get_global_id(0) * width + get_global_id(1);
-  out[at] = 2 * in[at] + 1;
-}
-
-kernel void neighbours_after(global float* out, global const float* in, int width) {
-  int at = get_global_id(1) * width + get_global_id(0);
-  out[at] = 2 * in[at] + 1;
-}
-
 typedef struct {
   float position[3], velocity[3], mass, charge;
 } Particle;
@@ -51,13 +41,6 @@ float iterate(float x, int steps) {
   return x;
 }
 
-kernel void group_size_before(global float* out, global const float* in) {
-  int i = get_group_id(0) * get_local_size(0) + get_local_id(0);
-  out[i] = iterate(in[i], 50);
-}
-
-kernel void group_size_after(global float* out, global const float* in) { group_size_before(out, in); }
-
 kernel void like_work_before(global float* out, global const float* in, global const int* steps) {
   int i = get_global_id(0);
   out[i] = iterate(in[i], steps[i]);
@@ -65,16 +48,6 @@ kernel void like_work_before(global float* out, global const float* in, global c
 
 kernel void like_work_after(global float* out, global const float* in, global const int* steps) {
   like_work_before(out, in, steps);
-}
-
-__attribute__((noinline)) float iterate_apart(float x) { return iterate(x, 50); }
-
-kernel void inlining_before(global float* out, global const float* in) {
-  out[get_global_id(0)] = iterate_apart(in[get_global_id(0)]);
-}
-
-kernel void inlining_after(global float* out, global const float* in) {
-  out[get_global_id(0)] = iterate(in[get_global_id(0)], 50);
 }
 
 void add_to(volatile global float* sum, float value) {

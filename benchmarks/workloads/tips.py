@@ -13,18 +13,10 @@ def iterate(x: Array, steps: Array | int = 50) -> Array:
     return x
 
 
-def run_iterations(job: Job, work_items: int = N, group: int = 64) -> None:
+def run_iterations(job: Job, work_items: int = N) -> None:
     x, out = job.uniform(N), job.output(N)
-    job.launch((work_items,), (group,), out, x)
+    job.launch((work_items,), (64,), out, x)
     job.expect(out, lambda: iterate(x))
-
-
-@tip
-def neighbours(job: Job, _after: bool) -> None:
-    width = 2000
-    x, out = job.uniform((width, width)), job.output((width, width))
-    job.launch((width, width), (16, 16), out, x, width)
-    job.expect(out, lambda: 2 * x + 1)
 
 
 @tip
@@ -43,16 +35,6 @@ def like_work(job: Job, after: bool) -> None:
         steps.sort()
     job.launch((N,), (64,), out, x, steps)
     job.expect(out, lambda: iterate(x, steps))
-
-
-@tip
-def group_size(job: Job, after: bool) -> None:
-    run_iterations(job, group=64 if after else 1)
-
-
-@tip
-def inlining(job: Job, _after: bool) -> None:
-    run_iterations(job)
 
 
 @tip

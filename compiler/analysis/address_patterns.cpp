@@ -4,6 +4,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/analysis/shapes.h"
+#include "compiler/ir_contract.h"
 
 namespace weft::compiler {
 
@@ -145,6 +146,15 @@ AddressPattern find_pattern(const Shapes& shapes, Value* pointer, unsigned width
   pattern.stride = visit(visit, pointer, 0);
   if (!pattern.stride || *pattern.stride > kMaxStride || *pattern.stride < -kMaxStride) return {};
   return pattern;
+}
+
+bool is_scattered(const Instruction& access, const Shapes& shapes, unsigned width) {
+  const Value* address = getLoadStorePointerOperand(&access);
+  // Private arrays are to be interleaved, after which a uniform index gives whole vectors.
+  if (!address || address->getType()->getPointerAddressSpace() == kPrivateSpace) return false;
+  const Stride stride = find_pattern(shapes, const_cast<Value*>(address), width).stride;
+  const uint64_t bytes = access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
+  return !stride || static_cast<uint64_t>(std::abs(*stride)) > kMaxElementsPerLane * bytes;
 }
 
 std::optional<Butterfly> butterfly_of(const Shapes& shapes, const AddressPattern& pattern) {

@@ -33,6 +33,9 @@ struct AddressPattern {
 
 AddressPattern find_pattern(const Shapes& shapes, llvm::Value* pointer, unsigned width);
 
+// Whether the lanes of a load or a store are likely to need an access each.
+bool is_scattered(const llvm::Instruction& access, const Shapes& shapes, unsigned width);
+
 // The index `id ^ distance` of sorting networks and transforms. Aligned runs of lanes only swap places.
 struct Butterfly {
   llvm::Value* index;

@@ -9,6 +9,7 @@
 #include "compiler/analysis/address_patterns.h"
 #include "compiler/analysis/calls.h"
 #include "compiler/analysis/marks.h"
+#include "compiler/analysis/walks.h"
 #include "compiler/ir_contract.h"
 
 namespace weft::compiler {
@@ -21,6 +22,11 @@ namespace {
 constexpr double kIterationsPerLoop = 8;
 constexpr double kGatherCostPerLane = 3;
 constexpr double kCallCost = 20;
+// Where a lane moves several elements at once (passes/row_walks.h).
+constexpr double kWalkCostPerLane = 1.5;
+// A vector of iterations, beside a vector of work-items: the loop has to be set up, and has a remainder.
+constexpr double kInnerVectorWaste = 3;
+constexpr double kRareShare = 0.001;
 // To work out the lanes that take each side, test them, and merge their values.
 constexpr double kDivergentBranchCost = 8;
 // Lanes that have left a loop wait for the others.
@@ -29,6 +35,7 @@ constexpr double kDivergenceWaste = 1.6;
 constexpr double kLoopSize = 15;
 constexpr double kBarrierSize = 30;
 constexpr double kDivergentBranchSize = 60;
+constexpr double kRareBranchSize = 20;
 constexpr double kMaskedGrowth = 3;
 constexpr double kGrowth = 1.5;
 constexpr unsigned kMaxCheckDepth = 4;
@@ -47,7 +54,10 @@ bool only_checks(const Instruction& instruction, unsigned depth = 0) {
 
 class Estimator {
  public:
-  Estimator(const Shapes& shapes, unsigned lanes) : shapes_(shapes), tree_(shapes.tree()), lanes_(lanes) {}
+  Estimator(Function& item, const Shapes& shapes, unsigned lanes)
+      : shapes_(shapes), tree_(shapes.tree()), lanes_(lanes) {
+    if (!tree_.loops().empty()) walks_.emplace(item);
+  }
 
   Estimate run(const Function& item) {
     shares_[&item.getEntryBlock()] = 1;
@@ -80,8 +90,12 @@ class Estimator {
     };
     double all = 0;
     for (const BasicBlock* next : successors(&block)) all += work_at(next);
-    for (const BasicBlock* next : successors(&block))
-      shares_[next] += splits && all != 0 ? share * work_at(next) / all : share;
+    for (const auto [side, next] : enumerate(successors(&block))) {
+      double part = splits && all != 0 ? work_at(next) / all : 1;
+      if (is_rare_side(*block.getTerminator(), side)) part = kRareShare;
+      if (is_rare_side(*block.getTerminator(), 1 - side)) part = 1;
+      shares_[next] += share * part;
+    }
   }
 
   void add(const BasicBlock& block) {
@@ -98,14 +112,20 @@ class Estimator {
       wastes |= shapes_.loop_diverges(loop->getHeader());
     }
     if (wastes) runs.wide *= kDivergenceWaste;
-    total_.is_irregular |= wastes || share < 1.0 / lanes_;
+    if (walks_ && walks_->has_vector_iterations(block)) {
+      runs.scalar *= std::min(kInnerVectorWaste / lanes_, 1.0);
+      total_.is_irregular = true;
+    }
+    total_.is_irregular |= wastes || (share > kRareShare && share < 1.0 / lanes_);
     total_.scalar_size += static_cast<double>(block.size());
     for (const Instruction& instruction : block) {
       if (!only_checks(instruction)) total_.wide_size += add(instruction, runs) * (is_masked ? kMaskedGrowth : kGrowth);
     }
     if (shapes_.branch_diverges(&block) && !only_checks(*block.getTerminator())) {
       total_.wide += runs.wide * kDivergentBranchCost;
-      total_.wide_size += kDivergentBranchSize;
+      const Instruction& branch = *block.getTerminator();
+      const bool has_rare_side = is_rare_side(branch, 0) || is_rare_side(branch, 1);
+      total_.wide_size += has_rare_side ? kRareBranchSize : kDivergentBranchSize;
     }
   }
 
@@ -126,7 +146,9 @@ class Estimator {
 
     double wide_cost = shapes_.stride(&instruction) ? cost : cost * words;
     if (!shapes_.is_uniform(&instruction) && runs_by_lane(instruction)) {
-      wide_cost = std::max(cost, kGatherCostPerLane) * lanes_ + words;
+      const bool walks = walks_ && walks_->takes_next_element(instruction) &&
+                         !shapes_.loop_diverges(tree_.loops()[instruction.getParent()]->getHeader());
+      wide_cost = std::max(cost, walks ? kWalkCostPerLane : kGatherCostPerLane) * lanes_ + words;
       total_.by_lane += runs.wide * wide_cost;
       total_.done_by_lane.push_back(&instruction);
       total_.is_irregular = true;
@@ -148,18 +170,13 @@ class Estimator {
              (!isa<IntrinsicInst>(instruction) && !calls_prefix(instruction, primitive::kLanewisePrefix));
     }
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return !shapes_.is_uniform(instruction.getOperand(0));
-    const Value* address = getLoadStorePointerOperand(&instruction);
-    if (!address) return false;
-    // Private arrays are still to be interleaved, after which a uniform index gives whole vectors.
-    if (address->getType()->getPointerAddressSpace() == kPrivateSpace) return false;
-    const Stride stride = find_pattern(shapes_, const_cast<Value*>(address), lanes_).stride;
-    const uint64_t bytes = instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
-    return !stride || static_cast<uint64_t>(std::abs(*stride)) > kMaxElementsPerLane * bytes;
+    return is_scattered(instruction, shapes_, lanes_);
   }
 
   const Shapes& shapes_;
   const ControlTree& tree_;
   unsigned lanes_;
+  std::optional<Walks> walks_;
   DenseMap<const BasicBlock*, double> shares_;  // Of the work-items that come to each block.
   DenseMap<const Function*, bool> has_vector_form_;
   Estimate total_;
@@ -167,8 +184,8 @@ class Estimator {
 
 }  // namespace
 
-Estimate estimate_costs(const Function& item, const Shapes& shapes, unsigned lanes) {
-  return Estimator(shapes, lanes).run(item);
+Estimate estimate_costs(Function& item, const Shapes& shapes, unsigned lanes) {
+  return Estimator(item, shapes, lanes).run(item);
 }
 
 unsigned bits_of(const Value& value, const DataLayout& layout) {

@@ -20,7 +20,7 @@ struct Estimate {
 };
 
 // Needs: shapes across a vector.
-Estimate estimate_costs(const llvm::Function& item, const Shapes& shapes, unsigned lanes);
+Estimate estimate_costs(llvm::Function& item, const Shapes& shapes, unsigned lanes);
 
 unsigned bits_of(const llvm::Value& value, const llvm::DataLayout& layout);
 

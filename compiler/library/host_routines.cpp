@@ -34,16 +34,22 @@ struct Routine {
 
 // The fastest source that is right on all inputs. builtins/host_routines.h declares these.
 constexpr auto kRoutines = std::to_array<Routine>({
-    {"acos", Source::libmvec},       {"acosh", Source::libmvec},   {"asin", Source::libmvec},
-    {"asinh", Source::libmvec},      {"atan", Source::libmvec},    {"atan2", Source::libmvec, 2},
-    {"atanh", Source::libmvec},      {"cbrt", Source::sleef_u10},  {"cos", Source::sleef_u35},
-    {"cosh", Source::libmvec},       {"erf", Source::libmvec},     {"erfc", Source::libmvec},
-    {"exp10", Source::sleef_u10},    {"expm1", Source::sleef_u10}, {"fmod", Source::libm, 2},
-    {"hypot", Source::sleef_u35, 2}, {"ldexp", Source::libm, 2},   {"lgamma", Source::sleef_u10},
-    {"log", Source::sleef_u10},      {"log10", Source::sleef_u10}, {"log1p", Source::sleef_u10},
-    {"log2", Source::sleef_u10},     {"pow", Source::libmvec, 2},  {"remainder", Source::libm, 2},
-    {"sin", Source::sleef_u35},      {"sinh", Source::libmvec},    {"tan", Source::sleef_u35},
-    {"tanh", Source::libmvec},       {"tgamma", Source::libm},
+    {"cbrt", Source::sleef_u10},
+    {"cos", Source::sleef_u35},
+    {"exp10", Source::sleef_u10},
+    {"expm1", Source::sleef_u10},
+    {"fmod", Source::libm, 2},
+    {"hypot", Source::sleef_u35, 2},
+    {"ldexp", Source::libm, 2},
+    {"lgamma", Source::sleef_u10},
+    {"log", Source::sleef_u10},
+    {"log10", Source::sleef_u10},
+    {"log2", Source::sleef_u10},
+    {"pow", Source::libmvec, 2},
+    {"remainder", Source::libm, 2},
+    {"sin", Source::sleef_u35},
+    {"tan", Source::sleef_u35},
+    {"tgamma", Source::libm},
 });
 
 // Keeps LLVM from recognising libm's functions and folding calls of them.
@@ -67,8 +73,6 @@ Entry entry_for(const Routine& routine, unsigned element_bytes, const target::Ta
     const unsigned lanes = target.libmvec.bytes / element_bytes;
     const std::string symbol = std::string(target.libmvec.prefix) + std::to_string(lanes) +
                                std::string(routine.parameters, 'v') + "_" + c_name;
-    // Before glibc 2.35 it has only pow.
-    if (find_host_function(symbol) == nullptr) return {.symbol = c_name, .lanes = 0};
     return {.symbol = symbol, .lanes = lanes};
   }
 
@@ -117,6 +121,9 @@ void replace_call(llvm::CallInst& call, llvm::FunctionCallee callee) {
   for (unsigned first = 0; first < lanes_of(call.getType()); first += lanes_of(part_type)) {
     llvm::SmallVector<llvm::Value*, 2> arguments;
     for (llvm::Value* input : inputs) arguments.push_back(slice(builder, input, first, count));
+    // An instruction may also take a value for the lanes that it leaves out, and a mask.
+    for (llvm::Type* type : callee.getFunctionType()->params().drop_front(arguments.size()))
+      arguments.push_back(llvm::Constant::getAllOnesValue(type));
     parts.push_back(builder.CreateCall(callee, arguments));
   }
   llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(*call.getFunction(), part_type->getPrimitiveSizeInBits());
@@ -155,6 +162,10 @@ const Routine* find_routine(const llvm::Function& lanewise) {
 llvm::FunctionCallee declare_implementation(llvm::Function& lanewise, const target::Target& target) {
   if (routine_name(lanewise) == "rsqrt_estimate") {
     return declare_rsqrt_estimate(*lanewise.getParent(), target, lanes_of(lanewise.getReturnType()));
+  }
+  if (routine_name(lanewise) == "fine_rsqrt_estimate") {
+    return declare_fine_rsqrt_estimate(*lanewise.getParent(), *lanewise.getReturnType()->getScalarType(),
+                                       lanes_of(lanewise.getReturnType()));
   }
   const Routine* routine = find_routine(lanewise);
   return routine == nullptr ? llvm::FunctionCallee() : declare_routine(lanewise, *routine, target);

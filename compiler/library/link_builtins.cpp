@@ -20,9 +20,6 @@
 namespace weft::compiler {
 namespace {
 
-// i1 (), which the library calls to choose between algorithms.
-constexpr llvm::StringLiteral kHasFma = "__weft_has_fma";
-
 struct Request {
   llvm::Function* declaration;
   Overload overload;
@@ -97,14 +94,15 @@ llvm::Error link_shard(llvm::Module& module, llvm::Linker& linker, const std::ve
   return llvm::Error::success();
 }
 
-void choose_algorithms(llvm::Module& module, const target::Target& target) {
-  llvm::Function* query = module.getFunction(kHasFma);
+// The library calls functions of type i1 () to choose between algorithms.
+void answer_query(llvm::Module& module, llvm::StringRef name, bool answer) {
+  llvm::Function* query = module.getFunction(name);
   if (query == nullptr) return;
   llvm::SmallPtrSet<llvm::Function*, 8> changed;
   while (!query->use_empty()) {
     auto* call = llvm::cast<llvm::CallInst>(query->user_back());
     changed.insert(call->getFunction());
-    llvm::replaceAndRecursivelySimplify(call, llvm::ConstantInt::getBool(module.getContext(), target.has_fma));
+    llvm::replaceAndRecursivelySimplify(call, llvm::ConstantInt::getBool(module.getContext(), answer));
   }
   query->eraseFromParent();
   for (llvm::Function* function : changed) llvm::removeUnreachableBlocks(*function);
@@ -124,7 +122,8 @@ llvm::Error link_builtins(llvm::Module& module, const target::Target& target) {
   for (const auto& [shard, served] : requests) {
     if (llvm::Error error = link_shard(module, linker, served)) return error;
   }
-  choose_algorithms(module, target);
+  answer_query(module, "__weft_has_fma", target.has_fma);
+  answer_query(module, "__weft_has_fine_estimates", target.has_fine_estimates);
   for (const auto& [shard, served] : requests) {
     for (const auto& [wrapper, overload] : served) {
       restore_address_spaces(*wrapper);

@@ -4,6 +4,11 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/analysis/address_patterns.h"
+#include "compiler/analysis/marks.h"
+#include "compiler/analysis/remarks.h"
 
 namespace weft::compiler {
 
@@ -24,17 +29,24 @@ using Elements = SmallVector<Element, 4>;
 // By the address of their vector and their type, each in the block's order.
 using Vectors = MapVector<std::pair<Value*, Type*>, Elements>;
 
+// 0 unless it is the address of a vector.
+unsigned elements_at(const Value* address) {
+  const auto* step = dyn_cast<GetElementPtrInst>(address);
+  const auto* vector = step ? dyn_cast<FixedVectorType>(step->getResultElementType()) : nullptr;
+  return vector ? vector->getNumElements() : 0;
+}
+
 Vectors find_elements(BasicBlock& block, unsigned opcode) {
   Vectors vectors;
   for (Instruction& access : block) {
     if (access.getOpcode() != opcode || access.isAtomic() || access.isVolatile()) continue;
     APInt offset(64, 0);
     Value* pointer = getLoadStorePointerOperand(&access);
-    auto* vector =
-        dyn_cast<GetElementPtrInst>(pointer->stripAndAccumulateConstantOffsets(access.getDataLayout(), offset, true));
+    Value* vector = pointer->stripAndAccumulateConstantOffsets(access.getDataLayout(), offset, true);
     Type* type = getLoadStoreType(&access);
     const int64_t bytes = type->getScalarSizeInBits() / 8;
-    if (!vector || vector->getType() != pointer->getType() || !vector->getResultElementType()->isVectorTy()) continue;
+    if (vector->getType() != pointer->getType() || (elements_at(vector) == 0 && !access.hasMetadata(mark::kScattered)))
+      continue;
     if (type->isVectorTy() || !std::has_single_bit<uint64_t>(bytes) || offset.srem(bytes) != 0) continue;
     vectors[{vector, type}].push_back({&access, offset.getSExtValue() / bytes});
   }
@@ -80,6 +92,7 @@ void join(ArrayRef<Element> run, Value* vector, Type* element) {
     joined = ir.CreateAlignedStore(values, address, alignment);
   }
   joined->copyMetadata(*first, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+  if (elements_at(vector) == 0) set_mark(*joined, mark::kScattered);
   for (const Element& member : run) member.access->eraseFromParent();
 }
 
@@ -95,18 +108,36 @@ void join_runs(Elements batch, Value* vector, Type* element) {
 
 }  // namespace
 
+bool could_join_a_run(const Instruction& access) {
+  const Type* type = isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access) : nullptr;
+  return type && !type->isVectorTy() && is_contained({32U, 64U}, type->getScalarSizeInBits());
+}
+
+void mark_scattered_accesses(Function& function, const Shapes& shapes, unsigned width) {
+  for (Instruction& access : instructions(function)) {
+    if (could_join_a_run(access) && is_scattered(access, shapes, width)) set_mark(access, mark::kScattered);
+  }
+}
+
+void explain_element_runs(const Function& function, Remarks& remarks) {
+  for (const Instruction& access : instructions(function)) {
+    if (!access.hasMetadata(mark::kScattered) || could_join_a_run(access)) continue;
+    remarks.note(Transformation::element_runs);
+    remarks.add(access, "each work-item moves neighbouring elements together");
+  }
+}
+
 PreservedAnalyses JoinElements::run(Function& function, FunctionAnalysisManager& analyses) {
   for (BasicBlock& block : function) {
     for (const unsigned opcode : {Instruction::Load, Instruction::Store}) {
       for (const auto& [key, elements] : find_elements(block, opcode)) {
         const auto [vector, type] = key;
-        const auto* whole = cast<FixedVectorType>(cast<GetElementPtrInst>(vector)->getResultElementType());
+        const size_t most =
+            elements_at(vector) != 0 ? elements_at(vector) : 8 * kRunBytes / type->getScalarSizeInBits();
         for (ArrayRef<Element> rest = elements; !rest.empty();) {
           AAResults& aliases = analyses.getResult<AAManager>(function);
           size_t count = 1;
-          while (count < std::min<size_t>(rest.size(), whole->getNumElements()) &&
-                 may_join(rest.take_front(count), rest[count], aliases))
-            ++count;
+          while (count < std::min(rest.size(), most) && may_join(rest.take_front(count), rest[count], aliases)) ++count;
           join_runs(Elements(rest.take_front(count)), vector, type);
           rest = rest.drop_front(count);
         }

@@ -65,8 +65,8 @@ SmallVector<Parameter> added_parameters(LLVMContext& context, const KernelInfo& 
 
 class Queries {
  public:
-  Queries(Function& item, const KernelInfo& info, const Variant& variant)
-      : item_(item), info_(info), variant_(variant), ir_(item.getContext()) {}
+  Queries(Function& item, const KernelInfo& info, const Variant& variant, uint32_t merged_size)
+      : item_(item), info_(info), variant_(variant), merged_size_(merged_size), ir_(item.getContext()) {}
 
   // Null if the call is not to a query.
   Value* answer(CallInst& call) {
@@ -77,9 +77,9 @@ class Queries {
     if (name == primitive::kSubGroupSize) return ir_.getInt32(std::max(info_.sub_group_size, 1U));
     if (name == primitive::kGroupScratch) return group_scratch();
     if (name == "_Z12get_work_dimv") return item_.getArg(kDimensions);
-    if (name == "_Z19get_local_linear_idv") return widened(local_linear_id());
+    if (name == "_Z19get_local_linear_idv") return widened(merged_size_ != 0 ? seen_local_id(0) : local_linear_id());
     if (name == "_Z20get_global_linear_idv") return global_linear_id();
-    if (name == "_Z12get_local_idj") return by_dimension(call, 0, [&](unsigned at) { return local_id(at); });
+    if (name == "_Z12get_local_idj") return by_dimension(call, 0, [&](unsigned at) { return seen_local_id(at); });
     if (name == "_Z13get_global_idj") return by_dimension(call, 0, [&](unsigned at) { return global_id(at); });
 
     const auto [first, otherwise] = StringSwitch<std::pair<unsigned, uint64_t>>(name)
@@ -91,7 +91,7 @@ class Queries {
                                         .Case("_Z17get_global_offsetj", {kGlobalOffset, 0})
                                         .Default({kFirstArgument, 0});
     if (first == kFirstArgument) return nullptr;
-    return by_dimension(call, otherwise, [this, first = first](unsigned at) { return parameter(first, at); });
+    return by_dimension(call, otherwise, [this, first = first](unsigned at) { return seen_parameter(first, at); });
   }
 
  private:
@@ -133,6 +133,25 @@ class Queries {
                          variant_.facts.fits_32_bits);
   }
 
+  Value* place_in_range(unsigned dimension) {
+    return ir_.CreateNUWSub(global_id(dimension), parameter(kGlobalOffset, dimension));
+  }
+
+  // These two are what the kernel is told, which differs from the truth where groups are merged.
+  Value* seen_local_id(unsigned dimension) {
+    if (merged_size_ == 0) return local_id(dimension);
+    return ir_.CreateAnd(place_in_range(dimension), dimension == 0 ? merged_size_ - 1 : 0);
+  }
+
+  Value* seen_parameter(unsigned first, unsigned dimension) {
+    if (merged_size_ == 0) return parameter(first, dimension);
+    const uint32_t size = dimension == 0 ? merged_size_ : 1;
+    if (first == kGroupSize || first == kEnqueuedSize) return ir_.getInt32(size);
+    if (first != kGroupId && first != kGroupCount) return parameter(first, dimension);
+    Value* items = first == kGroupId ? place_in_range(dimension) : parameter(kGlobalSize, dimension);
+    return size == 1 ? items : ir_.CreateLShr(items, Log2_32(size));
+  }
+
   Value* local_linear_id() {
     if (variant_.choices.lane_axis == LaneAxis::linear) return item_.getArg(kAlong);
     Value* id = local_id(2);
@@ -146,7 +165,7 @@ class Queries {
   Value* global_linear_id() {
     Value* id = ir_.getInt64(0);
     for (const unsigned dimension : {2, 1, 0}) {
-      Value* place = widened(ir_.CreateSub(global_id(dimension), parameter(kGlobalOffset, dimension)));
+      Value* place = widened(place_in_range(dimension));
       id = ir_.CreateAdd(ir_.CreateMul(id, widened(parameter(kGlobalSize, dimension))), place);
     }
     return id;
@@ -166,6 +185,7 @@ class Queries {
   Function& item_;
   const KernelInfo& info_;
   const Variant& variant_;
+  uint32_t merged_size_;
   IRBuilder<> ir_;
   GlobalVariable* group_scratch_ = nullptr;
 };
@@ -199,7 +219,7 @@ void bind_known_arguments(Function& kernel, const KernelInfo& info, const Facts&
   }
 }
 
-Function* make_item_function(Function& kernel, const KernelInfo& info, const Variant& variant) {
+Function* make_item_function(Function& kernel, const KernelInfo& info, const Variant& variant, uint32_t merged_size) {
   LLVMContext& context = kernel.getContext();
   SmallVector<Parameter> parameters = added_parameters(context, info, variant);
   for (const Argument& argument : kernel.args()) {
@@ -222,7 +242,7 @@ Function* make_item_function(Function& kernel, const KernelInfo& info, const Var
   }
   kernel.eraseFromParent();
 
-  Queries queries(*item, info, variant);
+  Queries queries(*item, info, variant, merged_size);
   for (Instruction& instruction : make_early_inc_range(instructions(*item))) {
     auto* call = dyn_cast<CallInst>(&instruction);
     if (Value* answer = call ? queries.answer(*call) : nullptr) {

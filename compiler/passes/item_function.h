@@ -18,7 +18,8 @@ namespace weft::compiler {
 // Replaces scalar arguments and samplers whose value is known.
 void bind_known_arguments(llvm::Function& kernel, const KernelInfo& info, const Facts& facts);
 
-// Erases the kernel.
-llvm::Function* make_item_function(llvm::Function& kernel, const KernelInfo& info, const Variant& variant);
+// Erases the kernel. `merged_size` is as in KernelLayout, and the variant's facts are those of the real groups.
+llvm::Function* make_item_function(llvm::Function& kernel, const KernelInfo& info, const Variant& variant,
+                                   uint32_t merged_size);
 
 }  // namespace weft::compiler

@@ -1,7 +1,9 @@
 #include "compiler/passes/outward_loops.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/analysis/calls.h"
 #include "compiler/analysis/evolution.h"
@@ -13,6 +15,7 @@
 namespace weft::compiler {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace {
 
@@ -75,6 +78,26 @@ class LoopJudge {
   ScalarEvolution& evolution_ = analyses_.scalars;
 };
 
+// i = start, start + step, ... becomes start + (0, step, ...), of which the group can share the second part.
+void share_counters(const Loop& loop, const Shapes& shapes) {
+  BasicBlock* before = loop.getLoopPreheader();
+  BasicBlock* latch = loop.getLoopLatch();
+  for (PHINode* counter : to_vector(make_pointer_range(loop.getHeader()->phis()))) {
+    Value* start = counter->getIncomingValueForBlock(before);
+    Value* step = nullptr;
+    if (!shapes.is_strided(start) ||
+        !match(counter->getIncomingValueForBlock(latch), m_c_Add(m_Specific(counter), m_Value(step))) ||
+        !loop.isLoopInvariant(step) || !shapes.is_uniform(step))
+      continue;
+    PHINode* walked = PHINode::Create(counter->getType(), 2, "walked", counter->getIterator());
+    walked->addIncoming(Constant::getNullValue(counter->getType()), before);
+    walked->addIncoming(IRBuilder<>(latch->getTerminator()).CreateAdd(walked, step), latch);
+    counter->replaceAllUsesWith(
+        IRBuilder<>(loop.getHeader(), loop.getHeader()->getFirstNonPHIIt()).CreateAdd(start, walked));
+    counter->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 // Only outermost loops: the work-items in one of those are all at the same iteration, so they can share its counter.
@@ -83,8 +106,8 @@ void move_loops_outward(Function& item, const Facts& facts, Remarks& remarks) {
   const Shapes shapes(item, across(Scope::vector, item, facts));
   if (shapes.tree().loops().empty() || alloca_bytes(item) > kMaxPrivateBytes) return;
   LoopJudge judge(item, shapes);
-  for (const Loop* loop : judge.loops()) {
-    if (!judge.gains(*loop)) continue;
+  for (const Loop* loop : filter_to_vector(judge.loops(), [&](const Loop* loop) { return judge.gains(*loop); })) {
+    share_counters(*loop, shapes);
     IRBuilder<> ir(loop->getHeader(), loop->getHeader()->getFirstNonPHIIt());
     ir.CreateCall(item.getParent()->getOrInsertFunction(mark::kLooseBarrier, ir.getVoidTy()))->setConvergent();
     remarks.note(Transformation::outward_loops);

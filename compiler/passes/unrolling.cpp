@@ -5,6 +5,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "compiler/analysis/calls.h"
+#include "compiler/ir_contract.h"
+
 namespace weft::compiler {
 
 using namespace llvm;
@@ -16,6 +19,8 @@ constexpr uint64_t kMaxUnrolledInstructions = 2500;
 constexpr uint64_t kMaxRequestedInstructions = 1 << 15;
 // A larger array would be spilled anyway.
 constexpr uint64_t kMaxArrayBytes = 256;
+// Each barrier starts a region, whose loops take long to compile.
+constexpr uint64_t kMaxUnrolledBarriers = 20;
 
 bool indexes_small_array(const Instruction& instruction, const Loop& loop) {
   const Value* address = getLoadStorePointerOperand(&instruction);
@@ -36,6 +41,20 @@ bool gains_from_unrolling(const Loop& loop) {
   return any_of(loop.blocks(), [&](const BasicBlock* block) {
     return any_of(*block, [&](const Instruction& access) { return indexes_small_array(access, loop); });
   });
+}
+
+// Returns how many barriers the loop may have afterwards.
+uint64_t limit_barriers(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+  uint64_t barriers = 0;
+  for (Loop* inner : loop) barriers += limit_barriers(*inner, loops, evolution);
+  for (const BasicBlock* block : loop.blocks()) {
+    if (loops[block] != &loop) continue;
+    barriers += count_if(*block, [](const Instruction& call) { return callee_name(call) == primitive::kBarrier; });
+  }
+  const uint64_t unrolled = barriers * std::max(evolution.getSmallConstantTripCount(&loop), 1U);
+  if (unrolled <= kMaxUnrolledBarriers || hasUnrollTransformation(&loop) != TM_Unspecified) return unrolled;
+  loop.setLoopAlreadyUnrolled();
+  return barriers;
 }
 
 // Returns the loop's size afterwards.
@@ -59,7 +78,11 @@ uint64_t decide(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
 
 PreservedAnalyses RequestUnrolling::run(Function& function, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
-  for (Loop* loop : loops) decide(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function));
+  for (Loop* loop : loops) {
+    ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    limit_barriers(*loop, loops, evolution);
+    decide(*loop, loops, evolution);
+  }
   return PreservedAnalyses::all();
 }
 

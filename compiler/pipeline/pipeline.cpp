@@ -20,15 +20,18 @@
 #include "compiler/contracts.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
+#include "compiler/merged_groups.h"
 #include "compiler/passes/alias_scopes.h"
 #include "compiler/passes/alignment.h"
 #include "compiler/passes/barrier_regions.h"
 #include "compiler/passes/contraction.h"
 #include "compiler/passes/debug_variables.h"
 #include "compiler/passes/defined_results.h"
+#include "compiler/passes/element_runs.h"
 #include "compiler/passes/element_stores.h"
 #include "compiler/passes/entry.h"
 #include "compiler/passes/generic_pointers.h"
+#include "compiler/passes/half_conversions.h"
 #include "compiler/passes/idle_rows.h"
 #include "compiler/passes/inline_calls.h"
 #include "compiler/passes/item_function.h"
@@ -41,6 +44,7 @@
 #include "compiler/passes/private_atomics.h"
 #include "compiler/passes/private_memory.h"
 #include "compiler/passes/row_blocks.h"
+#include "compiler/passes/row_walks.h"
 #include "compiler/passes/streaming_stores.h"
 #include "compiler/passes/untraced_pointers.h"
 #include "compiler/target/machine.h"
@@ -63,6 +67,10 @@ constexpr StringLiteral kSimplify =
     "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,sroa<modify-cfg>,gvn,"
     "instcombine<no-verify-fixpoint>,aggressive-instcombine,adce,simplifycfg";
 
+// Cases that differ only in their constants become one, with tables. This needs them as the source has them.
+constexpr StringLiteral kMergeCases = "sroa<modify-cfg>,simplifycfg<sink-common-insts>,simplifycfg<switch-to-lookup>";
+constexpr unsigned kManyCases = 12;
+
 constexpr StringLiteral kPromoteInLoops = "loop-mssa(licm)";
 constexpr StringLiteral kSplitVectors = "scalarizer,early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kCombine = "early-cse,instcombine<no-verify-fixpoint>";
@@ -78,6 +86,10 @@ constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses-through-l
 constexpr StringLiteral kFindInnerVectors =
     "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+
+bool has_large_switch(const Function& function) {
+  return any_of(function, [](const BasicBlock& block) { return succ_size(&block) >= kManyCases; });
+}
 
 bool repeats_an_access(Function& function) {
   const LoopInfo loops{DominatorTree(function)};
@@ -161,15 +173,29 @@ class Pipeline {
     done("inline");
 
     // Only now is every question about work-items in the kernel itself.
-    function_ = make_item_function(*function_, kernel_, variant_);
+    if (choices_.merges_groups && optimises_ && can_merge_groups(kernel_, facts_, variant_.checks)) merge_groups();
+    function_ = make_item_function(*function_, kernel_, variant_, merged_size_);
     done("item-function");
     return Error::success();
+  }
+
+  // From here on, the facts are those of the groups that really run.
+  void merge_groups() {
+    merged_size_ = std::exchange(facts_.local_size, {})[0];
+    facts_.size_multiple = {1, 1, 1};
+    choices_.lane_axis = LaneAxis::x;
+    choices_.open_axes = 0;
+    remarks_.note(Transformation::merged_groups);
+    remarks_.add(*function_->getEntryBlock().getTerminator(), "work-groups are small, so lanes run across them");
   }
 
   void simplify() {
     // No pass has moved a load or store yet.
     pin_accesses_to_signals(*function_);
-    for (Function& function : module_) optimise(function, kSimplify);
+    for (Function& function : module_) {
+      if (has_large_switch(function)) optimise(function, kMergeCases);
+      optimise(function, kSimplify);
+    }
     // These three need generic pointers resolved, and pointers traced through variables.
     answer_space_queries(*function_);
     for (Function& function : module_) relax_buffer_alignment(function, target_);
@@ -187,6 +213,10 @@ class Pipeline {
     Function& item = *function_;
     // The layout of private memory depends on the width, which depends on the simplified code.
     choose_lanes();
+    if (width_.width > 1 && optimises_) {
+      unroll_row_walks(item, facts_, width_.width, costs_, remarks_);
+      if (remarks_.transformations().has(Transformation::row_walks)) llvm_passes_.make_structured(item);
+    }
     // Its barriers make values cross, so it weighs private variables while they are still allocas.
     if (may_reorder_work_items()) move_loops_outward(item, facts_, remarks_);
     local_memory_ = place_local_arrays(item);
@@ -253,7 +283,9 @@ class Pipeline {
   void vectorize(Region& region) {
     if (width_.width == 1) return;
     Function& scalar = *region.function;
+    mark_scattered_accesses(scalar, Shapes(scalar, across(Scope::vector, scalar, facts_)), width_.width);
     optimise(scalar, "join-elements");
+    explain_element_runs(scalar, remarks_);
     const WidenOptions options{width_.width, target_, costs_, scalar.getArg(kItemMemory), choices_.rows > 1};
     region.function = widen(scalar, across(Scope::vector, scalar, facts_), options, remarks_);
     optimise(*region.function, kTidyWideRegion);
@@ -307,8 +339,9 @@ class Pipeline {
     // Late, so that LLVM has hoisted and merged math calls as wholes.
     lower_lanewise_calls(module_, target_);
     forbid_unfused_estimates(module_, target_);
-    // The optimiser would undo both of these.
+    // The optimiser would undo these.
     for (Function& function : module_) {
+      if (!target_.has_half_conversions) expand_half_conversions(function);
       if (choices_.streams_output) align_streamed_stores(function, target_);
       if (width_.width > 1 && !target_.has_mask_registers) widen_masks(function);
     }
@@ -339,12 +372,14 @@ class Pipeline {
                   .width_reason = width_.reason,
                   .remarks = remarks_.lines(),
                   .check_table = std::move(check_table_)};
+    info.layout.merged_group_size = merged_size_;
     for (const Function& function : module_) info.layout.stack_bytes += alloca_bytes(function);
     return info;
   }
 
   Facts needed_facts() const {
     Facts needed = facts_;
+    if (merged_size_ != 0) needed.local_size = {merged_size_, 1, 1};
     for (auto [axis, multiple] : enumerate(needed.size_multiple)) {
       const bool has_lanes = choices_.lane_axis == LaneAxis::linear || axis == static_cast<size_t>(choices_.lane_axis);
       multiple = std::min<uint64_t>(multiple, has_lanes ? width_.width : 1);
@@ -405,6 +440,7 @@ class Pipeline {
 
   Remarks remarks_;
   std::shared_ptr<CheckTable> check_table_;
+  uint32_t merged_size_ = 0;
   WidthChoice width_;
   bool may_wait_ = false;  // A work-item, for an earlier one. No barrier may then be added.
   bool has_large_arrays_ = false;

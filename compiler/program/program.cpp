@@ -29,9 +29,9 @@ namespace {
 void transfer_object(auto& stream, ObjectCode& object) {
   auto& [layout, relies_on, is_baseline, alternatives, transformations, width_reason, remarks, compile_nanoseconds,
          check_table] = object.info;
-  auto& [width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes] = layout;
+  auto& [width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, merged_group_size] = layout;
   auto& [other_widths, other_rows, may_stream, arguments, widening_percent] = alternatives;
-  stream.fields(width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes);
+  stream.fields(width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, merged_group_size);
   transfer_facts(stream, relies_on);
   stream.list(other_widths, [](auto& list, auto& other) { list.fields(other); });
   stream.list(arguments, [](auto& list, auto& argument) { list.fields(argument.index, argument.worth); });

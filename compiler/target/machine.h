@@ -27,6 +27,8 @@ void create_store_fence(llvm::IRBuilderBase& ir);
 
 // Estimates 1 / sqrt(x) for a vector of floats, of as many elements as suit `lanes`.
 llvm::Function* declare_rsqrt_estimate(llvm::Module& module, const target::Target& target, unsigned lanes);
+// The same for floats or doubles, where the target has fine estimates.
+llvm::Function* declare_fine_rsqrt_estimate(llvm::Module& module, const llvm::Type& element, unsigned lanes);
 
 // Relaxed math lets the code generator divide by refining an estimate. Without FMA, that misses OpenCL's 2.5 ulp.
 void forbid_unfused_estimates(llvm::Module& module, const target::Target& target);

@@ -43,7 +43,8 @@ std::string feature_list(const target::Target& target, llvm::StringRef cpu) {
   for (const llvm::StringRef feature : of_cpu)
     if (!llvm::is_contained(of_target, feature)) features += "-" + feature.str() + ",";
   for (const llvm::StringRef feature : of_target) features += "+" + feature.str() + ",";
-  return features + "-prefer-256-bit";
+  // On most CPUs, the instructions that gather and scatter are slower than an access for each lane.
+  return features + "-prefer-256-bit,+prefer-no-gather,+prefer-no-scatter";
 }
 
 }  // namespace
@@ -68,6 +69,14 @@ llvm::Function* declare_rsqrt_estimate(llvm::Module& module, const target::Targe
   const bool is_wide = target.register_lanes() > 4 && lanes > 4;
   return llvm::Intrinsic::getOrInsertDeclaration(
       &module, is_wide ? llvm::Intrinsic::x86_avx_rsqrt_ps_256 : llvm::Intrinsic::x86_sse_rsqrt_ps);
+}
+
+llvm::Function* declare_fine_rsqrt_estimate(llvm::Module& module, const llvm::Type& element, unsigned lanes) {
+  using namespace llvm::Intrinsic;
+  const bool is_wide = lanes * element.getScalarSizeInBits() > 256;
+  if (element.isFloatTy())
+    return getOrInsertDeclaration(&module, is_wide ? x86_avx512_rsqrt14_ps_512 : x86_avx512_rsqrt14_ps_256);
+  return getOrInsertDeclaration(&module, is_wide ? x86_avx512_rsqrt14_pd_512 : x86_avx512_rsqrt14_pd_256);
 }
 
 void forbid_unfused_estimates(llvm::Module& module, const target::Target& target) {

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/ir_contract.h"
 #include "compiler/vectorizer/lanes.h"
 
 namespace weft::compiler {
@@ -82,6 +83,15 @@ Value* first_address(Lanes& lanes, Value* pointer, int64_t stride) {
   // An inactive lane 0 may have wrapped around, so go by the first active one.
   Value* address = in_first_active_lane(lanes, pointer);
   return lanes.mask ? advance(lanes.ir, address, lanes.first_active(), -stride) : address;
+}
+
+void prefetch_for_atomics(Lanes& lanes, ArrayRef<Value*> addresses) {
+  IRBuilderBase& ir = lanes.ir;
+  for (Value* address : addresses) {
+    if (address->getType()->getPointerAddressSpace() != kGlobalSpace) continue;
+    ir.CreateIntrinsic(Intrinsic::prefetch, address->getType(),
+                       {address, /*write*/ ir.getInt32(1), /*keep*/ ir.getInt32(3), /*data*/ ir.getInt32(1)});
+  }
 }
 
 SmallVector<Value*, 16> lane_addresses(Lanes& lanes, Value* pointer, const Instruction& user) {

@@ -21,6 +21,9 @@ llvm::Value* in_first_active_lane(Lanes& lanes, llvm::Value* address);
 // Where lane 0 would point, given the stride, even if it is inactive.
 llvm::Value* first_address(Lanes& lanes, llvm::Value* pointer, int64_t stride);
 
+// Asks for all these cache lines at once, to write them. Locked instructions would wait for each in turn.
+void prefetch_for_atomics(Lanes& lanes, llvm::ArrayRef<llvm::Value*> addresses);
+
 // The address in every lane. An inactive lane gets that of an active one.
 llvm::SmallVector<llvm::Value*, 16> lane_addresses(Lanes& lanes, llvm::Value* pointer, const llvm::Instruction& user);
 

@@ -53,6 +53,7 @@ Parts run_unrolled(Lanes& lanes, Instruction& instruction) {
   for (Type* type : result_types(instruction)) results.push_back(PoisonValue::get(lanes.vector_type(type)));
   Value* pointer = isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0) : nullptr;
   const auto addresses = pointer ? lane_addresses(lanes, pointer, instruction) : SmallVector<Value*, 16>();
+  if (pointer && !lanes.shapes.stride(pointer)) prefetch_for_atomics(lanes, addresses);
   for (unsigned lane = 0; lane < lanes.width; ++lane) {
     Value* result = lanes.copy(instruction, [&](Value* operand) {
       return operand == pointer ? addresses[lane] : lanes.in_lane(operand, lanes.ir.getInt32(lane));

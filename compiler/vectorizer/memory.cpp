@@ -92,7 +92,12 @@ class Access {
     return is_load() && is_packed() ? reinterpret_parts(lanes_, parts, type_) : parts;
   }
 
-  Parts scattered() { return row_by_row(lane_addresses(lanes_, pointer_, original_)); }
+  Parts scattered() {
+    const Addresses addresses = lane_addresses(lanes_, pointer_, original_);
+    // A volatile load is usually the start of a compare-exchange.
+    if (is_load() && original_.isVolatile()) prefetch_for_atomics(lanes_, addresses);
+    return row_by_row(addresses);
+  }
 
   Parts strided(int64_t stride) {
     if (stride == 0) return at_one_address();

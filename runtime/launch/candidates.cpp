@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/merged_groups.h"
 #include "runtime/base/error.h"
 #include "runtime/base/host.h"
 #include "runtime/base/settings.h"
@@ -18,6 +19,9 @@ constexpr size_t kMaxCodes = 24;
 constexpr uint32_t kMaxRows = 8;
 // A loop of up to this many iterations can be unrolled.
 constexpr uint64_t kSmallCount = 16;
+// Groups up to this size fill no vector, and a thread with fewer work-items would fill none with merged groups either.
+constexpr uint64_t kMaxLoneItems = 2;
+constexpr uint64_t kLeastMergedItems = 8;
 constexpr double kShareToTryStreaming = 0.5;
 constexpr double kShareToStream = 0.9;
 
@@ -94,7 +98,9 @@ class Search {
     const Choices& now = best_.variant.choices;
     const compiler::Alternatives& others = code_.alternatives;
     const uint32_t width = code_.layout.width;
-    const abi::Extent& size = launch_.kernel.observes_group ? launch_.range.local_size : launch_.range.global_size;
+    const bool is_merged = code_.layout.merged_group_size != 0;
+    const abi::Extent& size =
+        launch_.kernel.observes_group && !is_merged ? launch_.range.local_size : launch_.range.global_size;
     const uint64_t length = row_length(size, code_.layout.lane_axis);
     const auto consider_rows = [&](uint32_t rows, double gain) {
       Choices choices = now;
@@ -121,6 +127,13 @@ class Search {
       choices.open_axes = 0;
       consider(choices, width, kSlightGain, "to try lanes along dimension 0");
     }
+    if (settings().width == 0 && compiler::can_merge_groups(launch_.kernel, facts_, best_.variant.checks)) {
+      Choices choices = now;
+      choices.merges_groups = !is_merged;
+      choices.width = 0;
+      consider(choices, width, is_merged ? kSlightGain : kLargeGain,
+               is_merged ? "to try one work-group at a time" : "to try lanes across work-groups");
+    }
     for (const uint32_t other : others.widths) {
       if (settings().width != 0 || (other > width && other > length)) continue;
       Choices choices = now;
@@ -136,7 +149,8 @@ class Search {
              (code.choices.rows == choices.rows ||
               code.rows == (choices.rows != 0 ? choices.rows : code_.layout.rows)) &&
              code.choices.streams_output == choices.streams_output && code.choices.open_axes == choices.open_axes &&
-             implies(facts_, code.relies_on) && gain_from_facts(history_, facts_, code.facts) == 0;
+             code.choices.merges_groups == choices.merges_groups && implies(facts_, code.relies_on) &&
+             gain_from_facts(history_, facts_, code.facts) == 0;
     });
   }
 
@@ -170,6 +184,9 @@ std::optional<Candidate> next_candidate(const History& history, const LaunchClas
 
 Choices first_choices(Choices shared, const LaunchView& launch) {
   shared.open_axes = open_axes(launch.kernel, launch.range);
+  const Range& range = launch.range;
+  shared.merges_groups = launch.kernel.observes_group && volume(range.local_size) <= kMaxLoneItems &&
+                         range.global_size[0] >= kLeastMergedItems * launch.threads;
   shared.streams_output = cache_share(launch.arguments) > kShareToStream;
   return shared;
 }

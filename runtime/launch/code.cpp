@@ -43,6 +43,7 @@ std::string describe_variant(const compiler::KernelInfo& kernel, const Code& cod
   std::string text = join(code.variant.target->name, ", width ", code.kernel->layout.width);
   if (code.kernel->layout.rows > 1) text += join(", ", code.kernel->layout.rows, " rows");
   if (code.kernel->transformations.has(compiler::Transformation::streaming_stores)) text += ", streaming";
+  if (code.kernel->layout.merged_group_size != 0) text += ", merged groups";
   if (facts.disjoint_buffers) text += ", disjoint buffers";
   const auto [x, y, z] = facts.local_size;
   if (x != 0 && y != 0 && z != 0) text += join(", local size ", x, "x", y, "x", z);

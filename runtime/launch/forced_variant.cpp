@@ -28,6 +28,7 @@ Variant draw_variant(const Variant& facts, const compiler::Program& program, siz
   if (one_in(6)) choices.lane_axis = compiler::LaneAxis::linear;
 
   choices.open_axes = one_in(4) ? 0 : compiler::kAllAxes;
+  choices.merges_groups = !one_in(4);
 
   compiler::Facts& kept = variant.facts;
   if (one_in(4)) kept.size_multiple = {1, 1, 1};
@@ -47,6 +48,7 @@ Variant forced_variant(Variant known, const Variant& shared, const KernelSource&
   if (settings().specialize == Specialize::always) {
     known.choices.rows = 3;
     known.choices.streams_output = true;
+    known.choices.merges_groups = true;
     return known;
   }
   Variant general = shared;

@@ -77,9 +77,11 @@ void KernelLaunch::run_again(std::span<const std::byte> values, abi::DeviceCalls
 }
 
 abi::Extent KernelLaunch::local_size_of(const Code& code) const {
-  const abi::Extent preferred = local_size_for(kernel_, range_, code.kernel->layout);
-  const bool is_usable = preferred != range_.local_size && hold(code.kernel->relies_on, view(), preferred) &&
-                         has_room(*code.kernel, preferred);
+  const compiler::KernelCode& made = *code.kernel;
+  const abi::Extent preferred = local_size_for(kernel_, range_, made.layout, team_.size());
+  // The facts of merged groups are about those that the kernel sees.
+  const bool is_usable = preferred != range_.local_size && has_room(made, preferred) &&
+                         (made.layout.merged_group_size != 0 || hold(made.relies_on, view(), preferred));
   return is_usable ? preferred : range_.local_size;
 }
 

@@ -22,9 +22,9 @@ constexpr uint64_t kUsualGroupSize = 256;
 constexpr uint64_t kLongRow = 8;
 
 // A power of two. Having a group for every thread counts most, then whole vectors, then groups to steal.
-uint64_t ideal_group_size(uint64_t items, unsigned threads) {
+uint64_t ideal_group_size(uint64_t items, unsigned threads, uint64_t width = compiler::kMaxWidth) {
   const uint64_t per_thread = divide_up(items, threads);
-  const uint64_t wanted = std::max(per_thread / kGroupsPerThread, std::min<uint64_t>(per_thread, compiler::kMaxWidth));
+  const uint64_t wanted = std::max(per_thread / kGroupsPerThread, std::min(per_thread, width));
   return std::bit_floor(std::min<uint64_t>(wanted, target::kMaxGroupSize));
 }
 
@@ -114,20 +114,25 @@ uint8_t open_axes(const KernelInfo& kernel, const Range& range) {
   return (size[1] >= kLongRow ? axis_bit(LaneAxis::y) : 0) | (size[2] >= kLongRow ? axis_bit(LaneAxis::z) : 0);
 }
 
-abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::KernelLayout& layout) {
-  if (kernel.observes_group || layout.lane_axis == LaneAxis::linear) return range.local_size;
-  if (layout.lane_axis != LaneAxis::x) {
+abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const compiler::KernelLayout& layout,
+                           unsigned threads) {
+  const uint64_t merged = layout.merged_group_size;
+  if (merged == 0 && (kernel.observes_group || layout.lane_axis == LaneAxis::linear)) return range.local_size;
+  const uint64_t items =
+      std::max(ideal_group_size(volume(range.global_size), threads, layout.width * layout.rows), merged);
+  if (layout.lane_axis == LaneAxis::y || layout.lane_axis == LaneAxis::z) {
     const auto along = static_cast<size_t>(layout.lane_axis);
     abi::Extent size = range.global_size;
     std::rotate(size.begin(), size.begin() + along, size.begin() + along + 1);
-    size = longest_rows(size, std::bit_floor(volume(range.local_size)));
+    size = longest_rows(size, items);
     std::rotate(size.begin(), size.begin() + 1, size.begin() + along + 1);
     return size;
   }
-  if (layout.rows == 1) return range.local_size;
+  const abi::Extent flat = longest_rows(range.global_size, items);
+  if (layout.rows == 1) return flat;
   // Rows that run together share what they load. In a tall tile, so does each block of rows with the next.
-  const uint64_t columns = std::min<uint64_t>(range.local_size[0], compiler::kMaxWidth);
-  const uint64_t height = std::min(std::bit_floor(volume(range.local_size) / columns), kTileRows);
+  const uint64_t columns = std::min<uint64_t>(flat[0], compiler::kMaxWidth);
+  const uint64_t height = std::min(std::bit_floor(volume(flat) / columns), kTileRows);
   return {columns, std::min(std::max<uint64_t>(height / layout.rows, 1) * layout.rows, range.global_size[1]), 1};
 }
 

@@ -40,8 +40,8 @@ uint8_t open_axes(const compiler::KernelInfo& kernel, const Range& range);
 inline constexpr uint64_t kTileRows = 64;
 
 // The local size that suits one code best, given a range with the one chosen above.
-abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range,
-                           const compiler::KernelLayout& layout);
+abi::Extent local_size_for(const compiler::KernelInfo& kernel, const Range& range, const compiler::KernelLayout& layout,
+                           unsigned threads);
 
 // What a thread needs to run groups of this size.
 uint64_t private_bytes(const compiler::CodeInfo& code, const abi::Extent& local_size);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/arithmetic.h"
+#include "target/capabilities.h"
 
 namespace weft::launch {
 namespace {
@@ -45,6 +46,9 @@ uint64_t end_of_slice(const abi::Launch& launch, uint64_t first, unsigned thread
   const uint64_t plane = launch.group_count[0] * launch.group_count[1];
   if (groups >= kSlicesInDuel * std::min(band, plane))
     end = end / plane * plane + std::min(round_up(end % plane, band), plane);
+  // So does a round place in a long row.
+  const uint64_t round = divide_up(target::kMaxGroupSize, launch.local_size[0]);
+  if (groups == launch.group_count[0] && size >= round) end = round_up(end, round);
   return end + size / 2 >= groups ? groups : end;
 }
 
@@ -59,10 +63,13 @@ uint64_t items_before(const abi::Launch& launch, uint64_t group) {
 std::optional<uint64_t> regroup(const abi::Launch& launch, uint64_t group, const abi::Extent& local_size) {
   if (local_size == launch.local_size) return group;
   const auto [x, y, z] = origin_of(launch, group);
+  const bool have_same_rows = launch.local_size[1] == local_size[1] && launch.local_size[2] == local_size[2];
   const bool are_flat = launch.local_size[2] == 1 && local_size[2] == 1;
-  if (x != 0 || y % local_size[1] != 0 || z % local_size[2] != 0 || (y != 0 && !are_flat)) return std::nullopt;
+  if (x % local_size[0] != 0 || (x != 0 && !have_same_rows) || y % local_size[1] != 0 || z % local_size[2] != 0 ||
+      (y != 0 && !are_flat))
+    return std::nullopt;
   const uint64_t rows = z / local_size[2] * divide_up(launch.global_size[1], local_size[1]) + y / local_size[1];
-  return rows * divide_up(launch.global_size[0], local_size[0]);
+  return rows * divide_up(launch.global_size[0], local_size[0]) + x / local_size[0];
 }
 
 }  // namespace weft::launch

@@ -95,6 +95,9 @@ void run_groups(const KernelCall& call, uint64_t first_group, uint64_t end_group
   require(pages.data() != nullptr, CL_OUT_OF_RESOURCES, "there is no room for ", total,
           " bytes of private and local memory");
 
+  // A masked load is very slow where its idle lanes lie in a page that has never been touched.
+  for (const size_t margin : {local_offset - 1, scratch_offset - 1, total - 1}) pages.data()[margin] = {};
+
   const auto body = [&] {
     const target::FloatMode mode(call.flushes_denormals);
     call.entry(call.launch, pages.data() + local_offset, pages.data() + scratch_offset, first_group, end_group);

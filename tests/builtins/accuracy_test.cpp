@@ -313,6 +313,16 @@ TEST_F(AccuracyTest, HalfFunctionsMeetTheirBounds) {
   expect_within_bounds(exact_functions<Half>(), make_inputs<Half>());
 }
 
+TEST_F(AccuracyTest, ArithmeticOnEveryHalfRoundsOnce) {
+  Inputs<Half> inputs;
+  for (uint64_t bits = 0; bits <= UINT16_MAX; ++bits) inputs.add(from_bits<Half>(bits), from_bits<Half>(random_()));
+  expect_within_bounds({{"x + y", 0.5, of_xy(std::plus())},
+                        {"x * y", 0.5, of_xy(std::multiplies())},
+                        {"x / y", 0.5, of_xy(std::divides())},
+                        {"x < y", 0, of_xy(std::less())}},
+                       inputs);
+}
+
 TEST_F(AccuracyTest, AResultHasTheSameBitsAloneAndInALane) {
   expect_the_same_bits_alone_and_in_lanes<float>(approximate_functions());
   expect_the_same_bits_alone_and_in_lanes<double>(approximate_functions());

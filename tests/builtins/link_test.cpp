@@ -119,7 +119,7 @@ TEST_F(LinkTest, EveryInstructionSetHasItsHostRoutinesAtEveryWidth) {
       auto* caller = llvm::Function::Create(type, llvm::Function::ExternalLinkage, "caller", module);
       auto* block = llvm::BasicBlock::Create(context_, "", caller);
       llvm::Value* value = caller->getArg(0);
-      for (const std::string name : {"tan", "erf", "tgamma", "rsqrt_estimate"}) {
+      for (const std::string name : {"tan", "cbrt", "tgamma", "rsqrt_estimate"}) {
         const std::string lanewise = primitive::kLanewisePrefix.str() + name + "_f32.v" + std::to_string(lanes);
         value = llvm::CallInst::Create(module.getOrInsertFunction(lanewise, type), {value}, "", block);
       }

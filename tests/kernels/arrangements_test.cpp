@@ -44,6 +44,37 @@ TEST_F(Arrangements, AWorkItemMayWaitForItsLeftNeighbourWhateverItsAddresses) {
             table(64, [](int i) { return i % 8 * 8 + i / 8 + 1; }));
 }
 
+TEST_F(Arrangements, TinyGroupsKeepTheirIdsWhenLanesRunAcrossThem) {
+  const Kernel ids = kernel(R"(
+    kernel void k(global int* out) {
+      int row = get_group_id(1) * get_num_groups(0);
+      out[(row + get_group_id(0)) * get_local_size(0) + get_local_id(0)] =
+          1000 * get_global_id(0) + 10 * get_global_id(1) + get_local_id(0) + get_local_id(1) * 5;
+    })");
+  for (const int size : {1, 2, 4, 3}) {
+    const int length = 101 * size;
+    const Range range{
+        .global = {static_cast<size_t>(length), 3}, .local = {static_cast<size_t>(size), 1}, .offset = {7, 2}};
+    EXPECT_EQ(output_of<int>(ids, range), table(item_count(range), [&](int i) {
+                return 1000 * (i % length + 7) + 10 * (i / length + 2) + i % size;
+              }));
+  }
+}
+
+TEST_F(Arrangements, AWalkAlongARowSeesWhatItsLastStepWrote) {
+  const Kernel sums = kernel(R"(
+    kernel void k(global int* to, global const int* from, int n) {
+      int row = get_global_id(0) * (n + 1);
+      for (int j = 0; j < n; ++j) to[row + j + 1] = from[row + j] + j;
+    })");
+  for (const int n : {1, 4, 23}) {
+    const size_t count = size_t{40} * (n + 1);
+    const Memory values = zeros<int>(count);
+    run(sums, {.global = {40}}, values, values, n);
+    EXPECT_EQ(read<int>(values), table(count, [&](int i) { return i % (n + 1) * (i % (n + 1) - 1) / 2; }));
+  }
+}
+
 TEST_F(Arrangements, ACallRunsOnlyForTheWorkItemsThatMakeIt) {
   expect_each(
       "if (lid % 3 != 1) { int more = walk(out + i, lid, 2).y; out[i] += more; } else out[i] = -walk(0, -1, size).x;",

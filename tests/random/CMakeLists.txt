@@ -10,6 +10,7 @@ add_library(weft_random STATIC
   generator/overflow.cpp
   generator/pointers.cpp
   generator/rows.cpp
+  generator/runs.cpp
   generator/stages.cpp
   generator/walks.cpp
   oracle/arithmetic.cpp

@@ -166,7 +166,9 @@ TEST(Exhaustion, WithNoRoomOnDiskTheCacheIsLeftOut) {
   const std::filesystem::path cache = std::filesystem::path(::testing::TempDir()) / "weft-full-disk";
   setenv("WEFT_CACHE_DIR", cache.c_str(), 1);
   expect_recovery(0, [] { set_limit(RLIMIT_FSIZE, 100); }, [] {});
-  EXPECT_EQ(std::filesystem::remove_all(cache), 1) << "only the empty folder";
+  // A compile that is under way at exit leaves its empty lock file.
+  for (const auto& file : std::filesystem::directory_iterator(cache)) EXPECT_EQ(file.file_size(), 0) << file;
+  std::filesystem::remove_all(cache);
 }
 
 }  // namespace

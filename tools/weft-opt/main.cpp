@@ -46,6 +46,7 @@ struct Options {
   cl::opt<unsigned> rows{"rows"};
   cl::opt<unsigned> row_multiple{"row-multiple", cl::init(1)};
   cl::opt<bool> streams{"streams"};
+  cl::opt<bool> merges{"merge-groups"};
   cl::opt<bool> quick{"quick"};
   cl::list<std::string> checks{"check", cl::CommaSeparated, cl::desc("Some of bounds, races and barriers")};
   cl::opt<LaneAxis> axis{"axis", cl::values(choice("x", LaneAxis::x), choice("y", LaneAxis::y),
@@ -67,7 +68,8 @@ struct Options {
                     .open_axes = any_axis ? kAllAxes : uint8_t{0},
                     .width = width,
                     .rows = rows,
-                    .streams_output = streams}};
+                    .streams_output = streams,
+                    .merges_groups = merges}};
     Facts& facts = result.facts;
     facts.size_multiple[dimension_order(axis)[0]] = row_multiple;
     if (!local_size.empty()) facts.local_size = {1, 1, 1};

@@ -13,22 +13,27 @@ foreach(
   entry.cl
   fences.cl
   generic_pointers.cl
+  half_conversions.cl
   idle_rows.cl
   inline_calls.cl
   instruction_sets.cl
   inner_vectors.cl
+  inverse_roots.cl
   item_function.cl
   lane_axis.cl
   local_memory.cl
   locks.cl
   masked_loads.cl
   meeting_points.cl
+  merged_groups.cl
   outward_loops.cl
   private_atomics.cl
   private_memory.cl
   row_blocks.cl
+  row_walks.cl
   shapes.ll
   streaming_stores.cl
+  switches.cl
   unrolling.cl
   vector_calls.cl
   wide_masks.ll

@@ -31,3 +31,16 @@ kernel void only_the_huge_loop_of_a_nest_is_declined(global uint* a) {
     for (int j = 0; j < 4; ++j) a[get_global_id(0) + 4 * i + j] *= i;
   }
 }
+
+// CHECK-LABEL: define {{.*}} @item
+// CHECK-COUNT-2: call {{.*}}barrier
+// CHECK-NOT: call {{.*}}barrier
+// CHECK: ret void
+kernel void many_barriers_stay_in_their_loop(local uint* a) {
+  for (int i = 0; i < 12; ++i) {
+    uint other = a[get_local_id(0) ^ 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a[get_local_id(0)] += other;
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}

@@ -116,7 +116,7 @@ TEST_F(Cache, DamageCostsOnlyTime) {
 }
 
 TEST_F(Cache, AWholeEntryThatDoesNotParseOrLoadIsReplaced) {
-  const std::string source = kernel_with("*v = ++count + rint(tanh((float)*v));", "global int count = 5;");
+  const std::string source = kernel_with("*v = ++count + rint(tan((float)*v));", "global int count = 5;");
   EXPECT_EQ(result_of(source, "-cl-std=CL2.0"), 6);
   const auto misspell = [](const std::string& word) {
     return [=](std::string value) {

@@ -258,6 +258,11 @@ class Generator {
   Block column_walk();
   Block walk();
 
+  // runs.cpp
+  Block run_accesses(const Expression& start, int length, int count);
+  Block row_walk();
+  Block scattered_run();
+
   Dice dice_;
   bool portable_;
   bool large_;

@@ -32,6 +32,8 @@ std::vector<Generator::Pattern> Generator::patterns() const {
           {&Generator::butterfly, 4},
           {&Generator::pointer_comparisons, 5},
           {&Generator::walk, 8},
+          {&Generator::row_walk, 7},
+          {&Generator::scattered_run, 4},
           {&Generator::counting, 9},
           {&Generator::tickets, 5},
           {&Generator::aliased_updates, 1}};
@@ -83,11 +85,18 @@ void Generator::choose_launch(bool focused) {
   } else {
     launch.local = dice_.pick<Sizes>({{4, 4, 4}, {2, 2, 2}, {3, 2, 5}, {1, 1, 18}, {1, 5, 3}, {16, 2, 2}, {9, 1, 3}});
   }
+  // Lanes may run across such groups, but not if they have several rows, an odd size, or anything that they share.
+  const bool has_tiny_groups = features_.groups && !features_.tiles && dice_.percent(features_.barriers ? 4 : 50);
+  if (has_tiny_groups) {
+    launch.local = {dice_.pick<uint64_t>({1, 1, 1, 2, 2, 3, 4, 8}), 1, 1};
+    if (launch.dimensions > 1 && dice_.percent(20)) launch.local[1] = 2;
+  }
   const bool has_offset = dice_.percent(30);
   for (int d = 0; d < launch.dimensions; ++d) {
     const int64_t room = std::max<int64_t>((large_ ? kMaxItemsIfLarge : kMaxItems) / volume(launch.global()), 1);
     const bool fills_room = large_ && d == launch.dimensions - 1;
-    launch.groups[d] = fills_room ? room : dice_.between(1, std::min<int64_t>(room, dice_.pick({2, 3, 5})));
+    const int most_groups = has_tiny_groups && d == 0 ? 70 : dice_.pick({2, 3, 5});
+    launch.groups[d] = fills_room ? room : dice_.between(1, std::min<int64_t>(room, most_groups));
     if (!has_offset) continue;
     // Ids that cross the end of a narrower type.
     const uint64_t edge = uint64_t{1} << dice_.pick({7, 8, 15, 16, 31, 32});
