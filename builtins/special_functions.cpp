@@ -75,7 +75,8 @@ struct SpecialFunctions {
     const bool is_usual = x >= kSmallestNormal<T> && x < kLargestProduct;
     const T f = x - real::floor(x);
     T product = 1;
-    for (T factor = is_usual ? x - 1 : 0; factor >= 2; factor -= 1) product *= factor;
+    T factor = is_usual ? x : 0;
+    while (factor >= 3) product *= --factor;
     const T below_two = x < 1 ? mad(x, x, x) : x;
     const T result = mad(f, gamma_series(f), T(1)) * product / (x < 2 ? below_two : 1);
     return usual_or(is_usual, result, [&] { return host::tgamma(x); });

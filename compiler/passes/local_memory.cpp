@@ -7,11 +7,18 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/analysis/item_parameters.h"
+#include "compiler/contracts.h"
 #include "compiler/ir_contract.h"
 
 namespace weft::compiler {
 
 using namespace llvm;
+
+void mark_local_arrays_by_thread(Module& module) {
+  for (GlobalVariable& array : module.globals()) {
+    if (array.getAddressSpace() == kLocalSpace) array.setThreadLocal(true);
+  }
+}
 
 MemoryArea place_local_arrays(Function& item) {
   constexpr Align kCacheLine = Align::Constant<target::kCacheLineBytes>();
@@ -27,6 +34,8 @@ MemoryArea place_local_arrays(Function& item) {
       Value* place = ir.CreateInBoundsPtrAdd(item.getArg(kLocalMemory), ir.getInt64(offset));
       array.replaceUsesWithIf(place, [](const Use& use) { return isa<Instruction>(use.getUser()); });
     }
+    array.removeDeadConstantUsers();
+    ensure(array.use_empty(), "no constant holds the address of a local array");
     array.eraseFromParent();
   }
   return area;

@@ -9,6 +9,9 @@
 
 namespace weft::compiler {
 
+// Tells LLVM that their addresses differ between threads, so that it puts none in a table of constants.
+void mark_local_arrays_by_thread(llvm::Module& module);
+
 MemoryArea place_local_arrays(llvm::Function& item);
 
 // A group runs on one thread, so its atomics on local memory need no lock. Needs: no more vectorizing or blocking,

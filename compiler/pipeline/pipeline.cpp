@@ -192,6 +192,7 @@ class Pipeline {
   void simplify() {
     // No pass has moved a load or store yet.
     pin_accesses_to_signals(*function_);
+    mark_local_arrays_by_thread(module_);
     for (Function& function : module_) {
       if (has_large_switch(function)) optimise(function, kMergeCases);
       optimise(function, kSimplify);

@@ -113,6 +113,20 @@ TEST_F(ControlFlow, AUniformLoadInABranchThatNobodyTakesDoesNotFault) {
   EXPECT_EQ(output_of<int>(k, {.global = {40}}, cl_mem{}, 40), std::vector(40, 3));
 }
 
+TEST_F(ControlFlow, ALargeSwitchMayChooseBetweenLocalArrays) {
+  std::string cases;
+  for (int n = 0; n < 14; ++n)
+    cases += "case " + std::to_string(n) + ": r = " + (n % 3 == 0 ? "up" : "down") + "[size - 1 - lid]; break;";
+  expect_each(R"(
+    local int up[64], down[64];
+    up[lid] = lid, down[lid] = -lid;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int r;
+    switch (i) {)" +
+                  cases + "default: r = up[size - 1 - lid]; } out[i] = r;",
+              [](Item w) { return (w.i >= 14 || w.i % 3 == 0 ? 1 : -1) * (w.size - 1 - w.lid); });
+}
+
 TEST_F(ControlFlow, UnoptimisedCodeDivergesToo) {
   expect_each(
       "int sum = 0; for (int n = 0; n < i % 9; ++n) if (n != 2) sum += twice(n); out[i] = sum;",
