@@ -57,6 +57,7 @@ add_library(
   passes/private_memory.cpp
   passes/row_blocks.cpp
   passes/row_walks.cpp
+  passes/similar_cases.cpp
   passes/streaming_stores.cpp
   passes/unrolling.cpp
   passes/untraced_pointers.cpp

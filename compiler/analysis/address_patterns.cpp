@@ -1,5 +1,6 @@
 #include "compiler/analysis/address_patterns.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -151,7 +152,9 @@ AddressPattern find_pattern(const Shapes& shapes, Value* pointer, unsigned width
 bool is_scattered(const Instruction& access, const Shapes& shapes, unsigned width) {
   const Value* address = getLoadStorePointerOperand(&access);
   // Private arrays are to be interleaved, after which a uniform index gives whole vectors.
-  if (!address || address->getType()->getPointerAddressSpace() == kPrivateSpace) return false;
+  if (!address || (address->getType()->getPointerAddressSpace() == kPrivateSpace &&
+                   !isa<GlobalVariable>(getUnderlyingObject(address))))
+    return false;
   const Stride stride = find_pattern(shapes, const_cast<Value*>(address), width).stride;
   const uint64_t bytes = access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
   return !stride || static_cast<uint64_t>(std::abs(*stride)) > kMaxElementsPerLane * bytes;

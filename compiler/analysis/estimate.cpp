@@ -122,10 +122,11 @@ class Estimator {
       if (!only_checks(instruction)) total_.wide_size += add(instruction, runs) * (is_masked ? kMaskedGrowth : kGrowth);
     }
     if (shapes_.branch_diverges(&block) && !only_checks(*block.getTerminator())) {
-      total_.wide += runs.wide * kDivergentBranchCost;
       const Instruction& branch = *block.getTerminator();
+      const unsigned forks = branch.getNumSuccessors() - 1;
+      total_.wide += runs.wide * kDivergentBranchCost * forks;
       const bool has_rare_side = is_rare_side(branch, 0) || is_rare_side(branch, 1);
-      total_.wide_size += has_rare_side ? kRareBranchSize : kDivergentBranchSize;
+      total_.wide_size += has_rare_side ? kRareBranchSize : kDivergentBranchSize * forks;
     }
   }
 

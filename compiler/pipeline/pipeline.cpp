@@ -45,6 +45,7 @@
 #include "compiler/passes/private_memory.h"
 #include "compiler/passes/row_blocks.h"
 #include "compiler/passes/row_walks.h"
+#include "compiler/passes/similar_cases.h"
 #include "compiler/passes/streaming_stores.h"
 #include "compiler/passes/untraced_pointers.h"
 #include "compiler/target/machine.h"
@@ -67,9 +68,7 @@ constexpr StringLiteral kSimplify =
     "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,sroa<modify-cfg>,gvn,"
     "instcombine<no-verify-fixpoint>,aggressive-instcombine,adce,simplifycfg";
 
-// Cases that differ only in their constants become one, with tables. This needs them as the source has them.
-constexpr StringLiteral kMergeCases = "sroa<modify-cfg>,simplifycfg<sink-common-insts>,simplifycfg<switch-to-lookup>";
-constexpr unsigned kManyCases = 12;
+constexpr StringLiteral kMakeTables = "simplifycfg<switch-to-lookup>";
 
 constexpr StringLiteral kPromoteInLoops = "loop-mssa(licm)";
 constexpr StringLiteral kSplitVectors = "scalarizer,early-cse,instcombine<no-verify-fixpoint>";
@@ -86,10 +85,6 @@ constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses-through-l
 constexpr StringLiteral kFindInnerVectors =
     "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
-
-bool has_large_switch(const Function& function) {
-  return any_of(function, [](const BasicBlock& block) { return succ_size(&block) >= kManyCases; });
-}
 
 bool repeats_an_access(Function& function) {
   const LoopInfo loops{DominatorTree(function)};
@@ -194,7 +189,12 @@ class Pipeline {
     pin_accesses_to_signals(*function_);
     mark_local_arrays_by_thread(module_);
     for (Function& function : module_) {
-      if (has_large_switch(function)) optimise(function, kMergeCases);
+      if (optimises_ && merge_similar_cases(function)) {
+        remarks_.note(Transformation::similar_cases);
+        remarks_.add(*function.getEntryBlock().getTerminator(),
+                     "cases of a switch that differ only in numbers run as one");
+        optimise(function, kMakeTables);
+      }
       optimise(function, kSimplify);
     }
     // These three need generic pointers resolved, and pointers traced through variables.

@@ -22,6 +22,7 @@ namespace {
 constexpr const char* kLargeArrays = "its private arrays are large";
 // A longer kernel has enough independent work in one vector, and would be slow to compile with more.
 constexpr unsigned kMaxInstructionsForMoreRegisters = 1500;
+constexpr double kMaxWideSizeForMoreRegisters = 3000;
 // Guesses, in nanoseconds: to run a scalar instruction, to compile one, and to compile any kernel.
 constexpr double kRunTime = 0.25;
 constexpr double kCompileTime = 55'000;
@@ -69,7 +70,7 @@ bool feeds_itself(const Instruction* load) {
 unsigned registers_per_value(const Function& item, const Shapes& shapes, const Estimate& estimate,
                              const TargetTransformInfo& costs) {
   const unsigned size = item.getInstructionCount();
-  if (size > kMaxInstructionsForMoreRegisters) return 1;
+  if (size > kMaxInstructionsForMoreRegisters || estimate.wide_size > kMaxWideSizeForMoreRegisters) return 1;
   // Spills cost little beside such waits.
   if (estimate.by_lane > estimate.wide / 4)
     return size <= kMaxChainInstructions && any_of(estimate.done_by_lane, feeds_itself) ? 4 : 1;

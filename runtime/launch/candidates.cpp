@@ -17,6 +17,8 @@ using compiler::Worth;
 
 constexpr size_t kMaxCodes = 24;
 constexpr uint32_t kMaxRows = 8;
+// For each value of a block of rows. This many keep the processor busy, and more may be spilled.
+constexpr uint32_t kRegistersInBlock = 8;
 // A loop of up to this many iterations can be unrolled.
 constexpr uint64_t kSmallCount = 16;
 // Groups up to this size fill no vector, and a thread with fewer work-items would fill none with merged groups either.
@@ -105,8 +107,11 @@ class Search {
     const auto consider_rows = [&](uint32_t rows, double gain) {
       Choices choices = now;
       choices.rows = rows;
+      const uint32_t registers = width / best_.variant.target->register_lanes() * rows;
+      const bool is_crowded = registers > kRegistersInBlock && code_.layout.rows == 1 && settings().width == 0;
+      if (is_crowded) choices.width = width / 2;
       if (others.rows && rows != 0 && rows <= std::min<uint64_t>(kMaxRows, volume(size) / length))
-        consider(choices, width, gain, join("to try ", rows, " rows at once"));
+        consider(choices, is_crowded ? width / 2 : width, gain, join("to try ", rows, " rows at once"));
     };
     if (code_.layout.rows == 1) {
       consider_rows(4, kLargeGain);

@@ -135,6 +135,37 @@ Block Generator::choice() {
   return {{Kind::choice, {selector}, {body}}};
 }
 
+// A switch whose cases differ in their numbers, but for a few that differ in more.
+Block Generator::similar_cases() {
+  const Type type = {dice_.pick({Scalar::u32, Scalar::u32, Scalar::u64})};
+  const Expression x = declare({type});
+  const Expression y = declare({type});
+  const Expression input = new_input(type).pointer;
+  const Expression output = new_output(type);
+  const Expression id = linear_id(Query::global_id, index_scalar()).value;
+  const bool stores = dice_.percent(30);
+  const int cases = dice_.between(7, 14);
+  const int spacing = dice_.pick({1, 1, 1, 37});
+  const int default_case = dice_.below(2 * cases);
+  Block body;
+  for (int i = 0; i < cases; ++i) {
+    const auto usually = [&](auto usual, auto rare) { return dice_.percent(96) ? usual : rare; };
+    const Expression scaled = binary(usually(Op::multiply, Op::divide), usually(x, y), dice_.between(2, 99));
+    const Expression loaded = load(input, binary(Op::add, id, dice_.between(1, 9)));
+    body.push_back({i == default_case ? Kind::default_label : Kind::case_label, {}, {}, i * spacing});
+    body.push_back(
+        assign(usually(x, y), usually(binary(Op::subtract, scaled, loaded), binary(Op::subtract, loaded, scaled))));
+    if (stores) body.push_back(assign(output, usually(constant(type, dice_.below(5)), x)));
+    if (usually(true, false)) body.push_back({Kind::break_out});
+  }
+  const Expression selector = binary(Op::multiply, index_below(cases + 1, any_shape()), spacing);
+  return {assign(x, value(type, Shape::any, 1)),
+          assign(y, value(type, any_shape(), 0)),
+          {Kind::choice, {selector}, {body}},
+          observe(x),
+          observe(y)};
+}
+
 // Statements that may jump, from any depth, to a label after them.
 Block Generator::labelled_block() {
   const Shape shape = control_shape();

@@ -204,6 +204,7 @@ class Generator {
   Block branch();
   Block loop();
   Block choice();
+  Block similar_cases();
   Block labelled_block();
   Block jump();
   Block early_return();

@@ -34,6 +34,7 @@ std::vector<Generator::Pattern> Generator::patterns() const {
           {&Generator::walk, 8},
           {&Generator::row_walk, 7},
           {&Generator::scattered_run, 4},
+          {&Generator::similar_cases, 4},
           {&Generator::counting, 9},
           {&Generator::tickets, 5},
           {&Generator::aliased_updates, 1}};
