@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 #include <bit>
 
@@ -69,7 +70,7 @@ bool feeds_itself(const Instruction* load) {
 // Several registers for each value give the processor independent work, while they all fit.
 unsigned registers_per_value(const Function& item, const Shapes& shapes, const Estimate& estimate,
                              const TargetTransformInfo& costs) {
-  const unsigned size = item.getInstructionCount();
+  const unsigned size = item.getParent()->getInstructionCount();  // With the functions that stayed calls.
   if (size > kMaxInstructionsForMoreRegisters || estimate.wide_size > kMaxWideSizeForMoreRegisters) return 1;
   // Spills cost little beside such waits.
   if (estimate.by_lane > estimate.wide / 4)

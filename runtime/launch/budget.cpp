@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "scheduler/clock.h"
+
 namespace weft::launch {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr double kOverdueFactor = 8;
 
 std::atomic<uint64_t> run_here = 0;
 std::atomic<uint64_t> spent_here = 0;
+std::atomic<uint64_t> spent_idly = 0;
+const uint64_t kStart = scheduler::now_nanoseconds();
 
 bool is_within(uint64_t cost, double share, uint64_t time) {
   return static_cast<double>(cost) <= share * static_cast<double>(time);
@@ -22,7 +26,14 @@ bool is_within(uint64_t cost, double share, uint64_t time) {
 }  // namespace
 
 void count_run_time(uint64_t nanoseconds) { run_here.fetch_add(nanoseconds, std::memory_order_relaxed); }
-void count_cost(uint64_t nanoseconds) { spent_here.fetch_add(nanoseconds, std::memory_order_relaxed); }
+
+void count_cost(const Candidate& candidate, Priority priority, unsigned threads) {
+  if (priority == Priority::idle) {
+    spent_idly.fetch_add(candidate.compile_nanoseconds, std::memory_order_relaxed);
+  } else {
+    spent_here.fetch_add(cost_of(candidate, threads), std::memory_order_relaxed);
+  }
+}
 
 // A kernel is expected to run for as long again as it has so far.
 std::optional<Priority> affordable(const Candidate& candidate, const History& history, const Earnings& earnings,
@@ -38,7 +49,10 @@ std::optional<Priority> affordable(const Candidate& candidate, const History& hi
     return candidate.replaces_baseline ? Priority::urgent : Priority::normal;
   if (candidate.replaces_baseline && is_within(cost, candidate.gain / kOverdueFactor, earnings.in_earlier))
     return Priority::urgent;
-  return Priority::idle;
+  // An idle thread also gets a core whenever a worker yields between launches, and the next launch pays for that.
+  const bool has_spare_time =
+      spent_idly + candidate.compile_nanoseconds + run_here < scheduler::now_nanoseconds() - kStart;
+  return candidate.replaces_baseline || has_spare_time ? std::optional(Priority::idle) : std::nullopt;
 }
 
 }  // namespace weft::launch

@@ -27,7 +27,7 @@ struct Earnings {
 // The priority at which the candidate can be compiled now, if at any.
 std::optional<Priority> affordable(const Candidate& candidate, const History& history, const Earnings& earnings,
                                    unsigned threads);
-// For a compile that has been started, unless it is idle.
-void count_cost(uint64_t nanoseconds);
+// For a compile that has been started.
+void count_cost(const Candidate& candidate, Priority priority, unsigned threads);
 
 }  // namespace weft::launch

@@ -6,8 +6,14 @@
 
 namespace weft::launch {
 
-std::shared_ptr<Tuner> CodeStore::tuner_for(const compiler::Variant& shared) {
+std::shared_ptr<Tuner> CodeStore::tuner_for(const compiler::Variant& shared, uint64_t work_items) {
   const std::scoped_lock lock(mutex_);
+  if (work_items <= compiler::kMaxWidth && !info().observes_group && !tuners_.contains(shared)) {
+    compiler::Variant general = shared;
+    general.facts.local_size = {};
+    general.choices.lane_axis = compiler::LaneAxis::x;
+    if (const auto found = tuners_.find(general); found != tuners_.end()) return found->second;
+  }
   std::shared_ptr<Tuner>& tuner = tuners_[shared];
   if (!tuner) {
     tuner = std::make_shared<Tuner>(source_, shared);

@@ -28,8 +28,9 @@ class CodeStore {
     if (!is_preloaded_.exchange(true)) source_.program->preload(source_.index);
   }
 
-  // The result keeps the program alive.
-  std::shared_ptr<Tuner> tuner_for(const compiler::Variant& shared);
+  // The result keeps the program alive. A tiny launch borrows the general tuner if there is one, since code for its
+  // own shape would not repay the wait.
+  std::shared_ptr<Tuner> tuner_for(const compiler::Variant& shared, uint64_t work_items);
 
  private:
   const KernelSource source_;

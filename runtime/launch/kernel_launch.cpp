@@ -59,7 +59,7 @@ KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments arg
   variant.facts.values = std::move(arguments_.samplers);
   variant.facts.image_formats = std::move(arguments_.image_formats);
   variant.checks = settings().checks;
-  tuner_ = store.tuner_for(variant);
+  tuner_ = store.tuner_for(variant, volume(range_.global_size));
   had_code_at_once_ = tuner_->prepare(view());
   if (kernel_.private_bytes * volume(range_.local_size) > kHarmlessPrivateBytes)
     require_private(kernel_, private_bytes(wait_for_code(), range_.local_size));

@@ -208,10 +208,10 @@ void Tuner::try_next(size_t index, CodeIndex best, const LaunchView& launch, uin
       }))
     return;
   is_compiling_[static_cast<size_t>(*priority)] = true;
-  if (*priority == Priority::idle) return;
   // Counted now, since the process may end first.
-  count_cost(cost_of(candidate, launch.threads));
-  if (!candidate.replaces_baseline) history_.spent_nanoseconds += cost_of(candidate, launch.threads);
+  count_cost(candidate, *priority, launch.threads);
+  if (*priority != Priority::idle && !candidate.replaces_baseline)
+    history_.spent_nanoseconds += cost_of(candidate, launch.threads);
 }
 
 void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority priority) {

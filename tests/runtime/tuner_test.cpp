@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "runtime/base/error.h"
+#include "runtime/launch/code_store.h"
 
 namespace weft::launch {
 namespace {
@@ -20,9 +21,9 @@ constexpr uint64_t kMillisecond = 1'000'000;
 // cache.
 class PretendProgram final : public compiler::Program {
  public:
-  PretendProgram() {
+  explicit PretendProgram(bool observes_group = true) {
     kernel_.arguments.push_back({.name = "n", .type_name = "int", .base_type = "int", .size = 4});
-    kernel_.observes_group = true;
+    kernel_.observes_group = observes_group;
   }
 
   compiler::ProgramType type() const override { return compiler::ProgramType::executable; }
@@ -281,6 +282,17 @@ TEST(Duel, LaunchesThatAreLightAndHeavyInTurnDoNotMakeSlowerCodeWin) {
       return (turn % 2 == light ? 1 : 3) * (side == Duel::kChallenger ? 12 : 10);
     };
     EXPECT_NEAR(hold_duel(cost).ratio, 1.2, 0.01);
+  }
+}
+
+TEST(CodeStore, OnlyATinyLaunchOfAKernelThatCannotTellBorrowsTheGeneralTuner) {
+  const Variant general{.target = &target::oldest()};
+  const Variant linear{.target = &target::oldest(), .choices = {.lane_axis = compiler::LaneAxis::linear}};
+  for (const bool observes_group : {false, true}) {
+    CodeStore store({std::make_shared<PretendProgram>(observes_group), 0});
+    const std::shared_ptr<Tuner> first = store.tuner_for(general, 4096);
+    EXPECT_EQ(store.tuner_for(linear, 16) == first, !observes_group);
+    EXPECT_NE(store.tuner_for(linear, 4096), first);
   }
 }
 
