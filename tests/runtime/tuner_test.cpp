@@ -203,7 +203,7 @@ TEST_F(TunerTest, AKernelThatWasShortInOneProcessIsStillTunedInTheNext) {
 }
 
 TEST_F(TunerTest, ACompileIsNotStartedUntilItCanPayForItself) {
-  program_->compile_nanoseconds = 10'000 * kMillisecond;
+  program_->compile_nanoseconds = 3'000 * kMillisecond;
   for (int round = 0; round < 100; ++round) launch(7);
   EXPECT_EQ(program_->compiles, 1);
   EXPECT_FALSE(settle(7).variant.facts.values.empty());
