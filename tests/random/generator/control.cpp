@@ -149,7 +149,7 @@ Block Generator::similar_cases() {
   const int default_case = dice_.below(2 * cases);
   Block body;
   for (int i = 0; i < cases; ++i) {
-    const auto usually = [&](auto usual, auto rare) { return dice_.percent(96) ? usual : rare; };
+    const auto usually = [&](const auto& usual, const auto& rare) { return dice_.percent(96) ? usual : rare; };
     const Expression scaled = binary(usually(Op::multiply, Op::divide), usually(x, y), dice_.between(2, 99));
     const Expression loaded = load(input, binary(Op::add, id, dice_.between(1, 9)));
     body.push_back({i == default_case ? Kind::default_label : Kind::case_label, {}, {}, i * spacing});
