@@ -52,6 +52,7 @@ add_library(
   passes/local_memory.cpp
   passes/long_blocks.cpp
   passes/meeting_points.cpp
+  passes/mixed_wraps.cpp
   passes/outward_loops.cpp
   passes/private_atomics.cpp
   passes/private_memory.cpp

@@ -10,6 +10,7 @@
 #include "compiler/ir_contract.h"
 #include "compiler/passes/address_steps.h"
 #include "compiler/passes/element_runs.h"
+#include "compiler/passes/mixed_wraps.h"
 #include "compiler/passes/unrolling.h"
 
 namespace weft::compiler {
@@ -48,6 +49,8 @@ LlvmPasses::LlvmPasses(TargetMachine& target) : managers_(std::make_unique<Manag
           passes.addPass(RequestUnrolling());
         } else if (name == "step-addresses" || name == "step-addresses-through-loops") {
           passes.addPass(StepAddresses{.through_loops = name.ends_with("loops")});
+        } else if (name == "keep-mixed-wraps-scalar") {
+          passes.addPass(KeepMixedWrapsScalar());
         } else if (name == "join-elements") {
           passes.addPass(JoinElements());
         } else {

@@ -83,7 +83,8 @@ constexpr StringLiteral kOptimise =
 constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses-through-loops,adce,simplifycfg";
 
 constexpr StringLiteral kFindInnerVectors =
-    "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,"
+    "loop-simplify,keep-mixed-wraps-scalar,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,"
+    "vector-combine,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
 
 bool repeats_an_access(Function& function) {

@@ -112,6 +112,16 @@ TEST_F(Arrangements, ASingleTaskAddsFloatsInOrderEvenIfAPragmaAsksForVectors) {
   EXPECT_EQ(output_of<float>(sum, {.global = {1}}, buffer(values), 512), std::vector{0x1p24F});
 }
 
+TEST_F(Arrangements, ASingleTaskMayWrapItsCounterInsideAWiderIndex) {
+  const Kernel repeat = kernel(R"(
+    kernel void k(global int* restrict out, global const int* restrict in, uint base, uint count) {
+      for (uint k = 0; k < count; ++k) out[k] = in[base + (k & 7)];
+    })");
+  const Memory out = zeros<int>(200);
+  run(repeat, {.global = {1}}, out, buffer(table(300, [](int i) { return i; })), 5U, 200U);
+  EXPECT_EQ(read<int>(out), table(200, [](int i) { return 5 + i % 8; }));
+}
+
 TEST_F(Arrangements, ASingleTaskMayReadWhatItHasJustWritten) {
   const Kernel shift = kernel(R"(
     kernel void k(global int* v, int distance, int count) {

@@ -140,7 +140,7 @@ Block Generator::similar_cases() {
   const Type type = {dice_.pick({Scalar::u32, Scalar::u32, Scalar::u64})};
   const Expression x = declare({type});
   const Expression y = declare({type});
-  const Expression input = new_input(type).pointer;
+  const Expression input = new_buffer({type.scalar, 1, Space::global_memory});
   const Expression output = new_output(type);
   const Expression id = linear_id(Query::global_id, index_scalar()).value;
   const bool stores = dice_.percent(30);

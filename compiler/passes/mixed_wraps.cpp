@@ -1,0 +1,50 @@
+#include "compiler/passes/mixed_wraps.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace weft::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// A phi that is no recurrence yet may become one under the vectorizer's assumptions.
+bool may_count(const SCEV* value, const Loop& loop) {
+  return SCEVExprContains(value, [&](const SCEV* part) {
+    if (const auto* recurrence = dyn_cast<SCEVAddRecExpr>(part)) return recurrence->getLoop() == &loop;
+    const auto* unknown = dyn_cast<SCEVUnknown>(part);
+    const auto* phi = unknown ? dyn_cast<PHINode>(unknown->getValue()) : nullptr;
+    return phi && phi->getParent() == loop.getHeader();
+  });
+}
+
+bool has_mixed_wraps(const Loop& loop, ScalarEvolution& evolution) {
+  const Type* seen = nullptr;
+  const auto extends_another_width = [&](const SCEV* part) {
+    if (!isa<SCEVZeroExtendExpr, SCEVSignExtendExpr>(part)) return false;
+    const SCEV* narrow = cast<SCEVCastExpr>(part)->getOperand();
+    if (!may_count(narrow, loop)) return false;
+    if (!seen) seen = narrow->getType();
+    return seen != narrow->getType();
+  };
+  return any_of(loop.blocks(), [&](BasicBlock* block) {
+    return any_of(*block, [&](Instruction& value) {
+      return evolution.isSCEVable(value.getType()) &&
+             SCEVExprContains(evolution.getSCEV(&value), extends_another_width);
+    });
+  });
+}
+
+}  // namespace
+
+PreservedAnalyses KeepMixedWrapsScalar::run(Function& function, FunctionAnalysisManager& analyses) {
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    if (loop->isInnermost() && has_mixed_wraps(*loop, analyses.getResult<ScalarEvolutionAnalysis>(function)))
+      addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+  }
+  return PreservedAnalyses::all();
+}
+
+}  // namespace weft::compiler
