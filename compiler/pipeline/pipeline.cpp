@@ -82,6 +82,7 @@ constexpr StringLiteral kOptimise =
 
 constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses-through-loops,adce,simplifycfg";
 
+// The guard against mixed wraps must see each loop as the vectorizer will.
 constexpr StringLiteral kFindInnerVectors =
     "loop-simplify,keep-mixed-wraps-scalar,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,"
     "vector-combine,"
@@ -188,8 +189,10 @@ class Pipeline {
   void simplify() {
     // No pass has moved a load or store yet.
     pin_accesses_to_signals(*function_);
+    // Before any switch becomes a table.
     mark_local_arrays_by_thread(module_);
     for (Function& function : module_) {
+      // First, since folding their constants makes cases differ.
       if (optimises_ && merge_similar_cases(function)) {
         remarks_.note(Transformation::similar_cases);
         remarks_.add(*function.getEntryBlock().getTerminator(),

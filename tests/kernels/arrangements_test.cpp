@@ -113,13 +113,22 @@ TEST_F(Arrangements, ASingleTaskAddsFloatsInOrderEvenIfAPragmaAsksForVectors) {
 }
 
 TEST_F(Arrangements, ASingleTaskMayWrapItsCounterInsideAWiderIndex) {
-  const Kernel repeat = kernel(R"(
-    kernel void k(global int* restrict out, global const int* restrict in, uint base, uint count) {
-      for (uint k = 0; k < count; ++k) out[k] = in[base + (k & 7)];
-    })");
-  const Memory out = zeros<int>(200);
-  run(repeat, {.global = {1}}, out, buffer(table(300, [](int i) { return i; })), 5U, 200U);
-  EXPECT_EQ(read<int>(out), table(200, [](int i) { return 5 + i % 8; }));
+  const Memory numbers = buffer(table(700, [](int i) { return i; }));
+  for (const auto& [index, period] : {std::pair{"base + (k & 7)", 8},
+                                      {"base + k % 64", 64},
+                                      {"base + (uchar)k", 256},
+                                      {"base + small++", 256},
+                                      {"(int)base + (int)(k & 31)", 32},
+                                      {"(ulong)base + (k & 15)", 16}}) {
+    const Kernel repeat = kernel(std::string(R"(
+      kernel void k(global int* restrict out, global const int* restrict in, uint base, uint count) {
+        uchar small = 0;
+        for (uint k = 0; k < count; ++k) out[k] = in[)") +
+                                 index + "]; }");
+    const Memory out = zeros<int>(600);
+    run(repeat, {.global = {1}}, out, numbers, 5U, 600U);
+    EXPECT_EQ(read<int>(out), table(600, [length = period](int i) { return 5 + i % length; })) << index;
+  }
 }
 
 TEST_F(Arrangements, ASingleTaskMayReadWhatItHasJustWritten) {

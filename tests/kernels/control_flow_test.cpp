@@ -113,18 +113,19 @@ TEST_F(ControlFlow, AUniformLoadInABranchThatNobodyTakesDoesNotFault) {
   EXPECT_EQ(output_of<int>(k, {.global = {40}}, cl_mem{}, 40), std::vector(40, 3));
 }
 
+// Cases that only compute are merged, and the function's other switches then become tables too.
 TEST_F(ControlFlow, ALargeSwitchMayChooseBetweenLocalArrays) {
-  std::string cases;
-  for (int n = 0; n < 14; ++n)
-    cases += "case " + std::to_string(n) + ": r = " + (n % 3 == 0 ? "up" : "down") + "[size - 1 - lid]; break;";
-  expect_each(R"(
-    local int up[64], down[64];
-    up[lid] = lid, down[lid] = -lid;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    int r;
-    switch (i) {)" +
-                  cases + "default: r = up[size - 1 - lid]; } out[i] = r;",
-              [](Item w) { return (w.i >= 14 || w.i % 3 == 0 ? 1 : -1) * (w.size - 1 - w.lid); });
+  std::string arrays;
+  std::string factors;
+  for (int n = 0; n < 14; ++n) {
+    const std::string label = "case " + std::to_string(n) + ": ";
+    arrays += label + (n % 3 == 0 ? "from = up; break;" : "from = down; break;");
+    factors += label + "r *= " + std::to_string(n + 2) + "; break;";
+  }
+  const std::string choose = "local int* from = up; switch (i) {" + arrays + "} int r = from[size - 1 - lid];";
+  expect_each("local int up[64], down[64]; up[lid] = lid, down[lid] = -lid; barrier(CLK_LOCAL_MEM_FENCE);" + choose +
+                  "switch (i) {" + factors + "} out[i] = r;",
+              [](Item w) { return (w.i >= 14 ? 1 : (w.i % 3 == 0 ? 1 : -1) * (w.i + 2)) * (w.size - 1 - w.lid); });
 }
 
 TEST_F(ControlFlow, UnoptimisedCodeDivergesToo) {
