@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "abi/chunks.h"
+
 namespace weft::abi {
 
 using Extent = std::array<uint64_t, 3>;
@@ -27,7 +29,7 @@ struct Launch {
   Extent local_size;   // As enqueued. The last group of a dimension may be smaller.
   Extent group_count;  // global_size / local_size, rounded up.
   uint64_t dimensions;
-  // Each argument at its ArgumentInfo::offset, in a block aligned to kMaxAlignment:
+  // Each argument at its ArgumentInfo::offset, in a block that is aligned for each of them:
   //   value: its bytes      global or constant pointer: the address      sampler: its bits, as 8 bytes
   //   image: the address of its Image      local pointer: its offset in `local_arguments`, as 8 bytes
   //   pipe: the address of its Pipe      queue: its handle
@@ -45,9 +47,9 @@ inline constexpr size_t kMaxAlignment = 128;
 // them use whole vectors where only some lanes are active.
 inline constexpr size_t kScratchMargin = 4096;
 
-// Runs the groups [first_group, end_group), numbered with dimension 0 fastest. `local_arguments` and `scratch` belong
-// to the calling thread, are aligned to a page, and need no initial contents.
-using KernelEntry = void (*)(const Launch* launch, std::byte* local_arguments, std::byte* scratch, uint64_t first_group,
-                             uint64_t end_group);
+// Runs the current chunk of groups, which are numbered with dimension 0 fastest. A kernel that has work to do at each
+// call's start and end goes on with the chunks that follow. `local_arguments` and `scratch` belong to the calling
+// thread, are aligned to a page, and need no initial contents.
+using KernelEntry = void (*)(const Launch* launch, std::byte* local_arguments, std::byte* scratch, Chunks* groups);
 
 }  // namespace weft::abi

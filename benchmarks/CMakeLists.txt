@@ -1,4 +1,4 @@
-# The native parts of the benchmarks. They know nothing of Weft.
+# The native parts of the benchmarks. They know nothing of Weft; model/ does.
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
@@ -11,3 +11,7 @@ target_link_libraries(weft-latency PRIVATE OpenCL::OpenCL)
 add_executable(weft-limits limits.cpp)
 target_compile_options(weft-limits PRIVATE -O3 -march=native -ffp-contract=fast)
 target_link_libraries(weft-limits PRIVATE Threads::Threads)
+
+add_executable(weft-launches launches.cpp)
+target_compile_definitions(weft-launches PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(weft-launches PRIVATE OpenCL::OpenCL)

@@ -23,6 +23,8 @@ enum class Worth : uint8_t { little, much_if_small, much };
 struct ValuedArgument {
   uint32_t index = 0;
   Worth worth = Worth::little;
+
+  bool operator==(const ValuedArgument&) const = default;
 };
 
 // Which other facts and choices would give different code, and might give faster code.
@@ -46,6 +48,7 @@ struct KernelLayout {
   uint32_t merged_group_size = 0;
 
   uint64_t scratch_bytes(const abi::Extent& local_size) const {
+    if (scratch_bytes_per_item == 0) return fixed_scratch_bytes;
     const uint64_t items = abi::volume(local_size);
     const uint64_t row = row_length(local_size, lane_axis);
     const uint64_t padded_row = (row + width - 1) / width * width;

@@ -15,7 +15,7 @@ namespace weft::compiler {
 inline constexpr uint32_t kMaxWidth = 64;
 inline constexpr uint64_t kLimitOf32Bits = uint64_t{1} << 31;
 // Only the size of a buffer up to this tells the compiler anything: see passes/private_atomics.h.
-inline constexpr uint64_t kMaxCounterBytes = 16 << 10;
+inline constexpr uint64_t kMaxCounterBytes = 1 << 20;
 
 // A number that is known of one of the kernel's arguments.
 struct ArgumentFact {

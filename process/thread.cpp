@@ -54,13 +54,16 @@ size_t thread_local_bytes() {
 
 }  // namespace
 
-pthread_t start_thread(const char* name, size_t stack_bytes, std::function<void()> body) {
+void start_thread(const char* name, size_t stack_bytes, std::function<void()> body) {
+  pthread_detach(start_joinable_thread(name, stack_bytes, std::move(body)));
+}
+
+pthread_t start_joinable_thread(const char* name, size_t stack_bytes, std::function<void()> body) {
   auto* start = new Start{.name = name, .body = std::move(body)};
   const sigset_t blocked = blocked_signals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stack_bytes + thread_local_bytes());
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, run_thread, start);

@@ -10,6 +10,8 @@ namespace weft::process {
 
 // The thread is detached, can use `stack_bytes` of its stack, and has the default floating-point state. It takes none
 // of the signals that are sent to the process. Throws std::system_error.
-pthread_t start_thread(const char* name, size_t stack_bytes, std::function<void()> body);
+void start_thread(const char* name, size_t stack_bytes, std::function<void()> body);
+// The same, but it must be joined.
+pthread_t start_joinable_thread(const char* name, size_t stack_bytes, std::function<void()> body);
 
 }  // namespace weft::process

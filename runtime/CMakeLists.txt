@@ -46,6 +46,7 @@ add_library(weft_runtime STATIC
   launch/duel.cpp
   launch/facts.cpp
   launch/family.cpp
+  launch/first_touch.cpp
   launch/forced_variant.cpp
   launch/history.cpp
   launch/kernel_launch.cpp
@@ -53,6 +54,7 @@ add_library(weft_runtime STATIC
   launch/printf_buffer.cpp
   launch/program_scope.cpp
   launch/ranges.cpp
+  launch/routines.cpp
   launch/slices.cpp
   launch/tuner.cpp
   launch/tuner_code.cpp

@@ -6,10 +6,14 @@ add_library(weft_scheduler STATIC
   allowance.cpp
   callback_thread.cpp
   flush_timer.cpp
+  helpers.cpp
   placement.cpp
   runners.cpp
+  seating.cpp
+  shared_range.cpp
   stream.cpp
   team.cpp
   thread.cpp
-  topology.cpp)
-target_link_libraries(weft_scheduler PUBLIC weft_process PRIVATE TBB::tbb PkgConfig::hwloc)
+  topology.cpp
+  workload.cpp)
+target_link_libraries(weft_scheduler PUBLIC weft_process PRIVATE TBB::tbb PkgConfig::hwloc ${CMAKE_DL_LIBS})

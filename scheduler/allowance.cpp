@@ -1,5 +1,7 @@
 #include "scheduler/allowance.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -8,6 +10,8 @@
 #include <filesystem>
 #include <fstream>
 #include <locale>
+#include <memory>
+#include <set>
 #include <string>
 
 namespace weft::scheduler {
@@ -41,9 +45,36 @@ void tighten(GroupLimits& limits, const fs::path& group) {
   }
 }
 
-}  // namespace
+// Python's wheels bring copies of the library under longer names.
+std::vector<std::string> loaded_copies_of_libgomp() {
+  std::vector<std::string> paths;
+  const auto add = [](dl_phdr_info* library, size_t, void* found) {
+    if (fs::path(library->dlpi_name).filename().native().starts_with("libgomp"))
+      static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &paths);
+  return paths;
+}
 
-CpuList allowed_cpus() {
+std::vector<CpuList> openmp_places(const std::string& path) {
+  const std::unique_ptr<void, decltype(&dlclose)> library(dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
+  if (!library) return {};
+  const auto count = reinterpret_cast<int (*)()>(dlsym(library.get(), "omp_get_num_places"));
+  const auto size_of = reinterpret_cast<int (*)(int)>(dlsym(library.get(), "omp_get_place_num_procs"));
+  const auto read = reinterpret_cast<void (*)(int, unsigned*)>(dlsym(library.get(), "omp_get_place_proc_ids"));
+  // LLVM's library may stand in under this name, and asking that would make it bind this thread.
+  if (count == nullptr || size_of == nullptr || read == nullptr || dlsym(library.get(), "__kmpc_begin") != nullptr)
+    return {};
+  std::vector<CpuList> places(count());
+  for (int place = 0; CpuList& cpus : places) {
+    cpus.resize(size_of(place));
+    read(place++, cpus.data());
+  }
+  return places;
+}
+
+CpuList main_threads_cpus() {
   Mask mask{};
   sched_getaffinity(getpid(), sizeof mask, mask.data());
   CpuList cpus;
@@ -51,6 +82,25 @@ CpuList allowed_cpus() {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+CpuList find_allowed_cpus() {
+  const CpuList bound = main_threads_cpus();
+  std::set<unsigned> cpus(bound.begin(), bound.end());
+  for (const std::string& library : loaded_copies_of_libgomp()) {
+    const std::vector<CpuList> places = openmp_places(library);
+    // Any other mask is the application's own choice.
+    if (places.empty() || places.front() != bound) continue;
+    for (const CpuList& place : places) cpus.insert(place.begin(), place.end());
+  }
+  return {cpus.begin(), cpus.end()};
+}
+
+}  // namespace
+
+const CpuList& allowed_cpus() {
+  static const auto* const kCpus = new CpuList(find_allowed_cpus());
+  return *kCpus;
 }
 
 void confine(pthread_t thread, const CpuList& cpus) {

@@ -13,7 +13,10 @@ namespace weft::scheduler {
 // CPUs by the operating system's numbers, in ascending order.
 using CpuList = std::vector<unsigned>;
 
-CpuList allowed_cpus();
+// The process's affinity mask at the first call. With OMP_PROC_BIND, GCC's OpenMP binds the main thread to its first
+// place as it loads. These are then the CPUs of all its places, which it took from the mask that the process started
+// with.
+const CpuList& allowed_cpus();
 
 // Best effort: a CPU may have been taken from the process since it was listed.
 void confine(pthread_t thread, const CpuList& cpus);

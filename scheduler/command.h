@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <list>
 #include <memory>
 #include <vector>
 
@@ -63,13 +62,15 @@ class Command {
     bool shares_failure;
   };
 
-  bool may_block() const { return work_ != nullptr && work_->may_block(); }
-
   std::shared_ptr<Stream> stream_;
   std::unique_ptr<Work> work_;
+  // Its first dependent, if that only follows it in the same stream. Most commands have no other.
+  std::shared_ptr<Command> follower_;
   std::vector<Dependent> dependents_;
   std::unique_ptr<std::array<Callbacks, kPhaseCount>> observers_;
-  std::list<std::shared_ptr<Command>>::iterator position_;  // Among the stream's unfinished commands.
+  // Its neighbours among the stream's unfinished commands.
+  Command* earlier_ = nullptr;
+  std::shared_ptr<Command> later_;
   Command* next_ready_ = nullptr;
   uint64_t sequence_ = 0;
   std::array<uint64_t, kPhaseCount> times_{};
@@ -81,6 +82,7 @@ class Command {
   bool follows_all_ = false;
   bool timed_ = false;
   bool reserved_ = false;
+  bool may_block_ = false;
   bool awaited_ = false;  // By a thread that sleeps.
 };
 

@@ -7,7 +7,18 @@
 namespace weft::scheduler {
 namespace {
 
-// Those of `cpus` that the topology lacks come last.
+// Those of `cpus` that share a domain with `member`.
+CpuList beside(const Cpu& member, const Topology& cpus, Domain domain) {
+  CpuList numbers;
+  for (const Cpu& cpu : cpus) {
+    if (cpu.in(domain) == member.in(domain)) numbers.push_back(cpu.number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+}  // namespace
+
 Topology in_machine_order(const Topology& topology, const CpuList& cpus) {
   Topology ordered;
   std::vector<bool> is_listed(cpus.size());
@@ -23,23 +34,15 @@ Topology in_machine_order(const Topology& topology, const CpuList& cpus) {
   return ordered;
 }
 
-// Those of `cpus` that share a domain with `member`.
-CpuList beside(const Cpu& member, const Topology& cpus, Domain domain) {
-  CpuList numbers;
+std::vector<Topology> group_by(const Topology& cpus, Domain domain) {
+  std::vector<Topology> groups;
+  std::map<uint64_t, size_t> group_of;
   for (const Cpu& cpu : cpus) {
-    if (cpu.in(domain) == member.in(domain)) numbers.push_back(cpu.number);
+    const auto [group, is_new] = group_of.try_emplace(cpu.in(domain), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[group->second].push_back(cpu);
   }
-  std::ranges::sort(numbers);
-  return numbers;
-}
-
-}  // namespace
-
-std::vector<CpuList> worker_places(const Topology& topology, const CpuList& cpus) {
-  const Topology ordered = in_machine_order(topology, cpus);
-  std::vector<CpuList> result;
-  for (const Cpu& cpu : ordered) result.push_back(beside(cpu, ordered, Domain::neighbourhood));
-  return result;
+  return groups;
 }
 
 Units compute_units(const Topology& topology, const CpuList& cpus, size_t count) {

@@ -1,4 +1,4 @@
-// Where a team's threads run, and how a team's CPUs divide into smaller teams.
+// How a team's CPUs divide into domains, and into smaller teams.
 #pragma once
 
 #include <cstddef>
@@ -9,10 +9,11 @@
 
 namespace weft::scheduler {
 
-// For each worker index, the place of one of `cpus`, with neighbours in the machine next to each other. A place is the
-// CPUs that share a last-level cache and a NUMA node: caches and pages stay near their thread, and the operating system
-// can still move it off a core that another process wants.
-std::vector<CpuList> worker_places(const Topology& topology, const CpuList& cpus);
+// Those of `cpus` that the topology lacks come last.
+Topology in_machine_order(const Topology& topology, const CpuList& cpus);
+
+// The CPUs of each domain that has any.
+std::vector<Topology> group_by(const Topology& cpus, Domain domain);
 
 // Compute units, each as the CPUs on which its one thread may run. That is a single CPU, unless a quota allows fewer
 // threads than there are CPUs. No two units have a CPU in common.

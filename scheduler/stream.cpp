@@ -1,6 +1,5 @@
 #include "scheduler/stream.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -25,8 +24,8 @@ std::shared_ptr<Command> Stream::submit(std::unique_ptr<Work> work,
   require_threads();
   runners_->start();
   auto command = std::make_shared<Command>();
-  std::list<std::shared_ptr<Command>> node{command};
   command->stream_ = shared_from_this();
+  command->may_block_ = work != nullptr && work->may_block();
   command->work_ = std::move(work);
   command->follows_all_ = options.follows_all;
   command->timed_ = options.timed;
@@ -59,17 +58,21 @@ std::shared_ptr<Command> Stream::submit(std::unique_ptr<Work> work,
     inspected_sequence_ = last_sequence_ + 1;
   }
   command->sequence_ = ++last_sequence_;
-  command->position_ = node.begin();
-  unfinished_.splice(unfinished_.end(), node);
+  command->earlier_ = std::exchange(newest_, command.get());
+  owner_after(command->earlier_) = command;
   if (options.precedes_all) fence_ = command.get();
   unblock(*command, failed);
-  if (command->may_block()) offer_ready_commands();
+  if (command->may_block_) offer_ready_commands();
   return command;
 }
 
 void Stream::add_order_edges(const std::shared_ptr<Command>& command) {
   const auto follow = [&](Command& earlier) {
-    earlier.dependents_.push_back({.command = command, .shares_failure = false});
+    if (!earlier.follower_ && earlier.dependents_.empty()) {
+      earlier.follower_ = command;
+    } else {
+      earlier.dependents_.push_back({.command = command, .shares_failure = false});
+    }
     ++command->blockers_;
   };
   if (!command->follows_all_) {
@@ -77,9 +80,9 @@ void Stream::add_order_edges(const std::shared_ptr<Command>& command) {
     return;
   }
   // An earlier command that follows all stands for everything before it.
-  for (auto earlier = unfinished_.end(); earlier != unfinished_.begin();) {
-    follow(**--earlier);
-    if ((*earlier)->follows_all_) break;
+  for (Command* earlier = newest_; earlier != nullptr; earlier = earlier->earlier_) {
+    follow(*earlier);
+    if (earlier->follows_all_) break;
   }
 }
 
@@ -117,11 +120,12 @@ void Stream::finish() {
   require_threads();
   Lock lock(mutex_);
   const uint64_t last = last_sequence_;
-  while (!unfinished_.empty() && unfinished_.front()->sequence_ <= last) {
+  while (oldest_ && oldest_->sequence_ <= last) {
     // Waiting for the newest command, not the oldest, wakes this thread once for a whole chain.
-    const std::shared_ptr<Command> newest = *std::find_if(
-        unfinished_.rbegin(), unfinished_.rend(), [&](const auto& command) { return command->sequence_ <= last; });
-    help_or_sleep(lock, *newest, last);
+    const Command* newest = newest_;
+    while (newest->sequence_ > last) newest = newest->earlier_;
+    const std::shared_ptr<Command> awaited = owner_after(newest->earlier_);
+    help_or_sleep(lock, *awaited, last);
   }
   offer_ready_commands();
 }
@@ -136,7 +140,7 @@ void Stream::run_reserved(Command& command) {
 void Stream::help_or_sleep(Lock& lock, Command& command, uint64_t help_through) {
   while (command.phase() != Phase::ended) {
     const Command* next = first_ready_;
-    const bool may_help = next != nullptr && !next->may_block() && runners_->lets_waiters_help();
+    const bool may_help = next != nullptr && !next->may_block_ && runners_->lets_waiters_help();
     if (may_help && (next == &command || next->sequence_ <= help_through)) {
       run_next(lock);
     } else {
@@ -221,7 +225,7 @@ void Stream::run(Lock& lock, Command& command) {
   if (std::unique_ptr<Work> work = std::move(command.work_)) {
     lock.unlock();
     const bool nested = std::exchange(running_command, true);
-    const bool blocks_runner = work->may_block() && !command.reserved_;
+    const bool blocks_runner = command.may_block_ && !command.reserved_;
     if (outcome == kSucceeded) outcome = blocks_runner ? runners_->run_blocking(*work) : work->run();
     if (command.timed_) {
       const OwnTimes own = work->own_times();
@@ -235,11 +239,11 @@ void Stream::run(Lock& lock, Command& command) {
     running_command = nested;
     lock.lock();
   }
-  const std::shared_ptr<Command> alive = std::move(*command.position_);
-  unfinished_.erase(command.position_);
+  (command.later_ ? command.later_->earlier_ : newest_) = command.earlier_;
+  const std::shared_ptr<Command> alive = std::exchange(owner_after(command.earlier_), std::move(command.later_));
   if (fence_ == &command) fence_ = nullptr;
   end(lock, command, outcome);
-  post_callbacks(held_back);
+  if (!held_back.empty()) post_callbacks(held_back);
 }
 
 void Stream::end(Lock& lock, Command& command, Outcome outcome) {
@@ -248,6 +252,8 @@ void Stream::end(Lock& lock, Command& command, Outcome outcome) {
   if (command.awaited_) awaited_ended_.notify_all();
 
   const bool failed = outcome != kSucceeded;
+  if (const std::shared_ptr<Command> follower = std::move(command.follower_)) unblock(*follower, false);
+  if (command.dependents_.empty()) return;
   std::vector<Command::Dependent> dependents = std::move(command.dependents_);
   std::erase_if(dependents, [&](const Command::Dependent& dependent) {
     const bool own = &dependent.command->stream() == this;

@@ -10,7 +10,6 @@
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -66,6 +65,7 @@ class Stream final : public Runners::Client, public FlushTimer::Client, public s
   bool inspect() override;
 
   void add_order_edges(const std::shared_ptr<Command>& command);
+  std::shared_ptr<Command>& owner_after(Command* earlier) { return earlier == nullptr ? oldest_ : earlier->later_; }
   void unblock(Command& command, bool failed);
   void make_ready(Command& command);
   void offer_ready_commands();
@@ -78,8 +78,10 @@ class Stream final : public Runners::Client, public FlushTimer::Client, public s
   const std::shared_ptr<Runners> runners_;
   std::mutex mutex_;
   std::condition_variable awaited_ended_;
-  std::list<std::shared_ptr<Command>> unfinished_;  // In order of submission.
-  Command* fence_ = nullptr;                        // The last unfinished command that precedes all later ones.
+  // The unfinished commands, in order of submission. Each owns the next.
+  std::shared_ptr<Command> oldest_;
+  Command* newest_ = nullptr;
+  Command* fence_ = nullptr;  // The last unfinished command that precedes all later ones.
   Command* first_ready_ = nullptr;
   Command* last_ready_ = nullptr;
   uint64_t last_sequence_ = 0;

@@ -1,50 +1,46 @@
 // Splits one range of work over cores.
 //
-// A team of N is the calling thread and N - 1 helpers: threads of our own, lent to a oneTBB arena when a range is
-// first shared. Each member has a part of the range, the same one every time, which keeps caches and NUMA pages warm.
-// It takes that part in ascending chunks, and then chunks of the other parts.
+// A team of N is the calling thread and up to N - 1 helpers. workload.h decides how many of them a range gets,
+// seating.h which, and shared_range.h who does what. Each member has a part of the range, the same one every time,
+// which keeps caches and NUMA pages warm.
+//
+// All that a team knows of its threads is in one Helpers object, which it can end and make anew: when the machine's
+// topology has been read, and at a fork.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <mutex>
+#include <shared_mutex>
 
 #include "scheduler/allowance.h"
+#include "scheduler/clock.h"
+#include "scheduler/helpers.h"
+#include "scheduler/workload.h"
 
 namespace weft::scheduler {
 
-// Does the indices [first, end).
-using RangeBody = std::function<void(uint64_t first, uint64_t end)>;
-
-// How fast one kind of work went last time.
-class Rate {
- public:
-  // A guess, until there is a measurement.
-  void assume(uint64_t picoseconds_per_unit);
-
- private:
-  friend class Team;
-
-  // The units done in the least time that is worth another thread; 0 until measured.
-  std::atomic<uint64_t> units_per_slice_ = 0;
-};
-
-// Any number of threads may use a team at once. Its helpers end soon after it does.
+// Any number of threads may use a team at once.
 class Team {
  public:
   Team(CpuList cpus, unsigned size);
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team();
 
   const CpuList& cpus() const { return cpus_; }
   unsigned size() const { return size_; }
+  // Whether it matters which member touches a page first.
+  bool spans_nodes();
 
-  // Does [0, count) on up to `members` threads. Passes on an exception from `body`.
-  void share(uint64_t count, uint64_t members, const RangeBody& body);
+  // Does a range that would take one thread about this long. Passes on an exception from `body`.
+  void share(const Workload& work, uint64_t nanoseconds, const RangeBody& body);
+  // The same, but leaves no thread behind if the team had none.
+  void share_in_passing(const Workload& work, uint64_t nanoseconds, const RangeBody& body);
 
-  // Does [0, count) on as many threads as pay off, which for a short range is the caller alone. Each index is `weight`
-  // units of work. A range that proves longer than `rate` foretold is shared from there on.
-  void run(uint64_t count, uint64_t weight, Rate& rate, const RangeBody& body);
+  // Does a range on as many threads as pay off, which for a short one is the caller alone. A range that proves longer
+  // than `rate` foretold is shared from there on.
+  void run(const Workload& work, Rate& rate, const RangeBody& body);
 
   // While one of these lives, its thread shares no range with any team.
   class Alone {
@@ -56,23 +52,21 @@ class Team {
   };
 
  private:
-  struct Arena;
-  class Helpers;
-  class SharedRange;
-  struct Effort {
-    uint64_t indices = 0;
-    uint64_t nanoseconds = 0;
-  };
+  class Forks;
+  using Use = std::shared_lock<std::shared_mutex>;
 
-  Effort share_from(uint64_t first, uint64_t end, uint64_t members, const RangeBody& body);
-  Effort start_alone(uint64_t count, bool expected_short, const RangeBody& body);
-  Arena& arena();
+  Effort share_among(const Workload& work, const Staffing& staffing, const RangeBody& body);
+  Effort start_alone(const Workload& work, bool is_expected_short, Clock clock, const RangeBody& body);
+  Use use_helpers(bool places_pages);
+  bool needs_topology() const;
 
   const CpuList cpus_;
   const unsigned size_;
-  std::once_flag started_;
-  std::shared_ptr<Helpers> helpers_;
-  std::atomic<Arena*> arena_ = nullptr;
+  // Each range that is shared holds it as a reader. Nobody waits to write, so it never holds a range up for long.
+  std::shared_mutex gate_;
+  std::unique_ptr<Helpers> helpers_;
+  bool is_seated_ = false;             // By the topology, if it needs that.
+  std::atomic<bool> is_warm_ = false;  // Its helpers are there to stay.
 };
 
 }  // namespace weft::scheduler

@@ -4,19 +4,21 @@
 #include <utility>
 
 #include "process/thread.h"
+#include "scheduler/allowance.h"
 
 namespace weft::scheduler {
 namespace {
-
-constexpr size_t kStackBytes = size_t{8} << 20;
 
 bool lost_in_fork = false;
 
 }  // namespace
 
-pthread_t start_thread(const char* name, std::function<void()> body) {
+void start_thread(const char* name, std::function<void()> body) {
   [[maybe_unused]] static const int kWatchingForks = pthread_atfork(nullptr, nullptr, [] { lost_in_fork = true; });
-  return process::start_thread(name, kStackBytes, std::move(body));
+  process::start_thread(name, kStackBytes, [body = std::move(body), &cpus = allowed_cpus()] {
+    confine(pthread_self(), cpus);
+    body();
+  });
 }
 
 bool threads_lost_in_fork() { return lost_in_fork; }

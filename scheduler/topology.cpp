@@ -3,7 +3,12 @@
 #include <hwloc.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <memory>
+#include <mutex>
+#include <system_error>
+
+#include "scheduler/thread.h"
 
 namespace weft::scheduler {
 namespace {
@@ -15,7 +20,15 @@ uint64_t ancestor(hwloc_obj_t object, const Fits& fits) {
   return object->gp_index;
 }
 
-Cpu describe(hwloc_obj_t unit) {
+std::atomic<const Topology*> known_machine = nullptr;
+
+// hwloc lists the kinds of core from the slowest, if it can rank them.
+unsigned slowness_of(hwloc_topology_t topology, hwloc_obj_t unit) {
+  const int kind = hwloc_cpukinds_get_by_cpuset(topology, unit->cpuset, 0);
+  return kind < 0 ? 0 : hwloc_cpukinds_get_nr(topology, 0) - 1 - kind;
+}
+
+Cpu describe(hwloc_topology_t topology, hwloc_obj_t unit) {
   const auto of_type = [&](hwloc_obj_type_t type) {
     return ancestor(unit, [&](const hwloc_obj& object) { return object.type == type; });
   };
@@ -24,7 +37,8 @@ Cpu describe(hwloc_obj_t unit) {
   return {.number = unit->os_index,
           .domains = {ancestor(unit, has_memory), of_type(HWLOC_OBJ_L4CACHE), of_type(HWLOC_OBJ_L3CACHE),
                       of_type(HWLOC_OBJ_L2CACHE), of_type(HWLOC_OBJ_L1CACHE), of_type(HWLOC_OBJ_CORE),
-                      ancestor(unit, is_near)}};
+                      ancestor(unit, is_near)},
+          .slowness = slowness_of(topology, unit)};
 }
 
 }  // namespace
@@ -38,17 +52,37 @@ Topology read_topology() {
 
   Topology cpus;
   hwloc_obj_t unit = nullptr;
-  while ((unit = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, unit)) != nullptr) cpus.push_back(describe(unit));
+  while ((unit = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, unit)) != nullptr)
+    cpus.push_back(describe(topology, unit));
   return cpus;
 }
 
 // Takes no lock, since a fork could leave one locked for good.
 const Topology& machine() {
-  static std::atomic<const Topology*> known = nullptr;
-  const Topology* earlier = known.load();
+  const Topology* earlier = machine_if_read();
   if (earlier != nullptr) return *earlier;
   auto read = std::make_unique<const Topology>(read_topology());
-  return known.compare_exchange_strong(earlier, read.get()) ? *read.release() : *earlier;
+  return known_machine.compare_exchange_strong(earlier, read.get()) ? *read.release() : *earlier;
+}
+
+const Topology* machine_if_read() { return known_machine.load(); }
+
+// hwloc loads libraries, which must not happen while exit() destroys them.
+void read_machine_in_background() {
+  static std::mutex busy;
+  static bool is_exiting = false;
+  [[maybe_unused]] static const int kWatchingExit = std::atexit([] {
+    if (threads_lost_in_fork()) return;
+    const std::scoped_lock lock(busy);
+    is_exiting = true;
+  });
+  try {
+    start_thread("weft-topology", [] {
+      const std::scoped_lock lock(busy);
+      if (!is_exiting) machine();
+    });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): threads that are not placed only cost time.
+  }
 }
 
 }  // namespace weft::scheduler

@@ -18,6 +18,7 @@ struct Cpu {
 
   unsigned number = 0;  // The operating system's.
   std::array<uint64_t, kDomainCount> domains{};
+  unsigned slowness = 0;  // 0 for the fastest kind of core.
 };
 
 // With neighbours in the machine next to each other. Empty if it cannot be read.
@@ -28,5 +29,8 @@ Topology read_topology();
 
 // Read at the first call.
 const Topology& machine();
+// Null until then.
+const Topology* machine_if_read();
+void read_machine_in_background();
 
 }  // namespace weft::scheduler

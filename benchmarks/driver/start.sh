@@ -8,7 +8,7 @@ start() {
   {
     install_packages build benchmarks
     [ -f "$root/build/CMakeCache.txt" ] || configure -DWEFT_BUILD_TESTS=OFF
-    build --target weft weft-latency weft-limits
+    build --target weft weft-latency weft-launches weft-limits weft-model
   } >&2
   PYTHONPATH=$root exec /usr/bin/python3 -B -P -m "benchmarks.driver.$module" "$@"
 }

@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kMaxInlinedRegions = 24;
 
-enum EntryParameter : unsigned { kLaunchPointer, kLocalArgumentMemory, kScratch, kFirstGroup, kEndGroup };
+enum EntryParameter : unsigned { kLaunchPointer, kLocalArgumentMemory, kScratch, kGroups };
 
 // A store under a mask writes back what lies beside it, which must not be memory that it is said not to alias.
 uint64_t item_memory_start(const EntryPlan& plan) {
@@ -42,10 +42,10 @@ class EntryBuilder {
     read_launch();
     read_arguments();
     parameters_.push_back(group_memory);
-    for (const PrivateCounters& counters : plan_.counters) clear_counters(ir_, counters, parameters_[kLocalMemory]);
-    loop_over_groups();
-    for (const PrivateCounters& counters : plan_.counters) {
-      flush_counters(ir_, counters, parameters_[kLocalMemory], parameters_[counters.parameter]);
+    if (plan_.counters.empty()) {
+      loop_over_groups();
+    } else {
+      count_over_all_chunks();
     }
     if (plan_.variant.choices.streams_output) create_store_fence(ir_);
     ir_.CreateRetVoid();
@@ -102,8 +102,25 @@ class EntryBuilder {
     }
   }
 
+  Value* chunk_field(size_t offset, Type* type) {
+    return ir_.CreateLoad(type, byte_at(ir_, entry_.getArg(kGroups), offset));
+  }
+
+  void count_over_all_chunks() {
+    for (const PrivateCounters& counters : plan_.counters) clear_counters(ir_, counters, parameters_[kLocalMemory]);
+    repeat(ir_, "chunk", {}, [&](LoopValues&) {
+      loop_over_groups();
+      Value* advance = chunk_field(offsetof(abi::Chunks, advance), ir_.getPtrTy());
+      return ir_.CreateCall(FunctionType::get(ir_.getInt1Ty(), {ir_.getPtrTy()}, false), advance,
+                            {entry_.getArg(kGroups)});
+    });
+    for (const PrivateCounters& counters : plan_.counters)
+      flush_counters(ir_, counters, parameters_[kLocalMemory], parameters_[counters.parameter]);
+  }
+
   void loop_over_groups() {
-    Value* first = entry_.getArg(kFirstGroup);
+    Value* first = chunk_field(offsetof(abi::Chunks, first), ir_.getInt64Ty());
+    Value* end = chunk_field(offsetof(abi::Chunks, end), ir_.getInt64Ty());
     const LoopValues counts = {wide(kGroupCount), wide(kGroupCount + 1)};
     Value* row = ir_.CreateUDiv(first, counts[0]);
     const LoopValues start = {first, ir_.CreateURem(first, counts[0]), ir_.CreateURem(row, counts[1]),
@@ -114,7 +131,7 @@ class EntryBuilder {
       run_regions();
       count_on(ir_, ids, counts);
       values[0] = plus(ir_, values[0], 1);
-      return ir_.CreateICmpULT(values[0], entry_.getArg(kEndGroup));
+      return ir_.CreateICmpULT(values[0], end);
     });
   }
 
@@ -204,9 +221,8 @@ Function* build_entry(const EntryPlan& plan, const Twine& name) {
   Module& module = *plan.regions.all.front().function->getParent();
   IRBuilder<> ir(module.getContext());
   Type* pointer = ir.getPtrTy();
-  Function* entry = Function::Create(
-      FunctionType::get(ir.getVoidTy(), {pointer, pointer, pointer, ir.getInt64Ty(), ir.getInt64Ty()}, false),
-      GlobalValue::ExternalLinkage, name, module);
+  Function* entry = Function::Create(FunctionType::get(ir.getVoidTy(), {pointer, pointer, pointer, pointer}, false),
+                                     GlobalValue::ExternalLinkage, name, module);
   entry->setDoesNotThrow();
   for (const unsigned memory : {kLocalArgumentMemory, kScratch}) {
     entry->addParamAttr(memory, Attribute::getWithAlignment(module.getContext(), Align(abi::kMaxAlignment)));

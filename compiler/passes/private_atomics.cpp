@@ -65,7 +65,7 @@ SmallVector<PrivateCounters, 1> privatise_counters(Function& item, const Facts& 
   SmallVector<PrivateCounters, 1> all;
   if (!facts.disjoint_buffers || any_of(instructions(item), could_publish)) return all;
   for (const auto [index, bytes] : facts.buffer_sizes) {
-    // Every range of groups clears and scans the whole copy.
+    // Every thread clears and scans the whole copy.
     if (bytes > kMaxCounterBytes) continue;
     SmallVector<AtomicRMWInst*> atomics;
     if (!collect_atomics(item.getArg(kFirstArgument + index), atomics) || atomics.empty()) continue;

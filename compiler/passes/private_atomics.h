@@ -1,5 +1,5 @@
 // Gives each thread its own copy of a small buffer that the kernel only counts into, and adds that to the real one when
-// the thread's range of groups ends.
+// the thread has done its share of the launch.
 //
 //   atomic_inc(&bins[x]);   =>   ++own_bins[x];   ...   for each bin: if (own_bins[i]) atomic_add(&bins[i],
 //   own_bins[i]);

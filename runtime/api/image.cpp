@@ -125,7 +125,7 @@ cl_mem create_image(cl_context context, const cl_mem_properties* properties, cl_
   const auto image = std::make_shared<Image>(owner, std::move(request), layout);
   if (image->has(CL_MEM_COPY_HOST_PTR)) {
     const core::Box from = host_box(host_pointer, {.row = given.row_pitch, .slice = given.slice_pitch});
-    core::copy_on_this_thread(from, image->box_at({}), layout.box_size(layout.size));
+    core::copy_initial_contents(from, image->box_at({}), layout.box_size(layout.size));
   }
   return image->retain();
 }

@@ -1,10 +1,10 @@
 // Making buffers, and the calls that take any memory object.
 #include "runtime/core/memory.h"
 
-#include <cstring>
 #include <utility>
 
 #include "runtime/api/answer.h"
+#include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_flags.h"
 #include "runtime/api/submission.h"
@@ -30,7 +30,9 @@ cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl
   }
   request.size = size;
   const auto buffer = std::make_shared<Memory>(owner, std::move(request));
-  if (buffer->has(CL_MEM_COPY_HOST_PTR)) std::memcpy(buffer->data(), host_pointer, size);
+  if (buffer->has(CL_MEM_COPY_HOST_PTR))
+    core::copy_initial_contents(host_box(host_pointer), packed_box(*buffer, 0, {.row_bytes = size}),
+                                {.row_bytes = size});
   return buffer->retain();
 }
 

@@ -11,6 +11,7 @@
 
 #include "abi/launch.h"
 #include "compiler/variant.h"
+#include "runtime/base/aligned_bytes.h"
 #include "runtime/base/arithmetic.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/storage.h"
@@ -31,25 +32,24 @@ struct LocalSize {
 
 class Arguments {
  public:
-  // Aligning by hand is several times faster than an aligned allocation.
-  explicit Arguments(std::span<const std::byte> values) : storage_(values.size() + abi::kMaxAlignment) {
-    void* start = storage_.data();
-    size_t room = storage_.size();
-    block_ = static_cast<std::byte*>(std::align(abi::kMaxAlignment, values.size(), start, room));
-    assign(values);
-  }
-  Arguments(Arguments&&) = default;
+  explicit Arguments(std::span<const std::byte> values) : values_(values) {}
 
-  const std::byte* block() const { return block_; }
+  const std::byte* block() const { return values_.data(); }
   // As many bytes as at first.
-  void assign(std::span<const std::byte> values) { std::ranges::copy(values, block_); }
+  void assign(std::span<const std::byte> values) { std::ranges::copy(values, values_.data()); }
 
   // Every argument but a value takes eight bytes.
-  void store(size_t offset, uint64_t bits) { std::memcpy(block_ + offset, &bits, sizeof bits); }
+  void store(size_t offset, uint64_t bits) { std::memcpy(values_.data() + offset, &bits, sizeof bits); }
   uint64_t load(size_t offset) const {
     uint64_t bits = 0;
-    std::memcpy(&bits, block_ + offset, sizeof bits);
+    std::memcpy(&bits, block() + offset, sizeof bits);
     return bits;
+  }
+
+  uint64_t memory_bytes() const {
+    uint64_t bytes = 0;
+    for (const BoundMemory& bound : memory) bytes += bound.memory->size;
+    return bytes;
   }
 
   // Gives a local pointer its place.
@@ -70,8 +70,7 @@ class Arguments {
   std::vector<LocalSize> local_sizes;  // Only for checks.
 
  private:
-  std::vector<std::byte> storage_;
-  std::byte* block_ = nullptr;
+  AlignedBytes values_;
 };
 
 }  // namespace weft

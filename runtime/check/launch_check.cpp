@@ -42,10 +42,10 @@ class LaunchCheck::Frame : public abi::CheckFrame {
     launch_.checks = this;
   }
 
-  void run(KernelCall call, uint64_t first_group, uint64_t end_group) {
+  void run(KernelCall call, abi::Chunks& groups) {
     entry_ = std::exchange(call.entry, enter);
     call.launch = &launch_;
-    launch::run_groups(call, first_group, end_group);
+    launch::run_groups(call, groups);
   }
 
   void add_findings_to(std::vector<Finding>& all) const {
@@ -54,10 +54,10 @@ class LaunchCheck::Frame : public abi::CheckFrame {
 
  private:
   // No frame between this and `receive` has anything to destroy.
-  static void enter(const abi::Launch* launch, std::byte* local_arguments, std::byte* scratch, uint64_t first_group,
-                    uint64_t end_group) {
+  static void enter(const abi::Launch* launch, std::byte* local_arguments, std::byte* scratch, abi::Chunks* groups) {
     auto* frame = static_cast<Frame*>(launch->checks);
-    if (setjmp(frame->exit_) == 0) frame->entry_(launch, local_arguments, scratch, first_group, end_group);
+    if (frame->check_.stopped_) return;
+    if (setjmp(frame->exit_) == 0) frame->entry_(launch, local_arguments, scratch, groups);
   }
 
   static uint32_t receive(abi::CheckFrame* base, Fault fault, uint32_t site, uint64_t group, uint64_t item,
@@ -200,15 +200,14 @@ std::unique_ptr<LaunchCheck::Frame> LaunchCheck::take_frame() {
   return frame;
 }
 
-void LaunchCheck::run_groups(KernelCall call, uint64_t first_group, uint64_t end_group) {
-  if (stopped_) return;
+void LaunchCheck::run_groups(KernelCall call, abi::Chunks& groups) {
   std::unique_ptr<Frame> frame = take_frame();
   const auto give_back = [&] {
     const std::scoped_lock lock(mutex_);
     idle_frames_.push_back(std::move(frame));
   };
   try {
-    frame->run(call, first_group, end_group);
+    frame->run(call, groups);
   } catch (const std::exception&) {
     give_back();
     throw;

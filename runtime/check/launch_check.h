@@ -18,7 +18,7 @@ class LaunchCheck final : public watch::GroupRunner {
   explicit LaunchCheck(const watch::NewLaunch& launch);
   ~LaunchCheck() override;
 
-  void run_groups(KernelCall call, uint64_t first_group, uint64_t end_group) override;
+  void run_groups(KernelCall call, abi::Chunks& groups) override;
   // Reports what was found, as fail_if_any does.
   void finish() override;
 

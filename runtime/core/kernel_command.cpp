@@ -38,7 +38,7 @@ class LaunchAction : public Action {
 
 class KernelCommand final : public LaunchAction {
  public:
-  KernelCommand(Queue& queue, launch::CodeStore& store, Arguments arguments, const launch::Range& range)
+  KernelCommand(Queue& queue, launch::CodeStore& store, Arguments&& arguments, const launch::Range& range)
       : launch_(queue.device().processor(), store, std::move(arguments), range) {
     // What the kernel does to memory is known only from its code.
     if (settings().checks.races) table_ = launch_.wait_for_code().check_table.get();
@@ -75,7 +75,7 @@ launch::DeviceQueues queues_of(const Device& device, const Kernel& kernel, const
 // For a kernel that uses device-side enqueue.
 class FamilyCommand final : public LaunchAction {
  public:
-  FamilyCommand(Queue& queue, const Kernel& kernel, launch::DeviceQueues queues, Arguments arguments,
+  FamilyCommand(Queue& queue, const Kernel& kernel, launch::DeviceQueues queues, Arguments&& arguments,
                 const launch::Range& range)
       : family_(queue.device().processor(), *kernel.executable(queue.device()), kernel.code_store(queue.device()),
                 std::move(queues), std::move(arguments), range, kernel.context()) {
@@ -94,7 +94,7 @@ class FamilyCommand final : public LaunchAction {
 
 }  // namespace
 
-std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments arguments,
+std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments&& arguments,
                                             const launch::Range& range) {
   launch::CodeStore& store = kernel.code_store(queue.device());
   if (!store.info().uses_device_enqueue)

@@ -10,7 +10,7 @@
 namespace weft::core {
 
 // Throws as launch::KernelLaunch does. A kernel that then fails to compile fails the queue's next wait.
-std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments arguments,
+std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments&& arguments,
                                             const launch::Range& range);
 
 }  // namespace weft::core

@@ -32,7 +32,7 @@ const Device::Share& Device::share() const {
                 .memory_bytes = bytes};
     };
     if (parent_) return take(scheduler::cpus_of(units_), units_.size(), Waiters::sleep, parent_->memory_bytes());
-    const scheduler::CpuList cpus = scheduler::allowed_cpus();
+    const scheduler::CpuList& cpus = scheduler::allowed_cpus();
     const scheduler::GroupLimits limits = scheduler::group_limits();
     const uint64_t threads =
         std::clamp<uint64_t>(cpus.size(), 1, std::min<uint64_t>(limits.cpus, settings().max_threads));

@@ -11,9 +11,12 @@
 namespace weft::core {
 namespace {
 
-// Transfers are split at multiples of the first, and each thread gets at least the second.
+// Transfers are split at multiples of the first, if they are at least the second.
 constexpr size_t kBlockBytes = 16 * kKiB;
-constexpr size_t kBytesPerThread = 512 * kKiB;
+constexpr size_t kLeastSharedBytes = kMiB;
+constexpr size_t kBytesPerNanosecond = 25;
+
+using Share = decltype(&scheduler::Team::share);
 
 struct Position {
   size_t byte;
@@ -31,29 +34,36 @@ void add_box(watch::Footprint& footprint, watch::Use use, const Box& box, const 
 
 // Calls `visit(position, bytes)` for stretches of rows that cover the box, in parallel if it is large.
 template <class Visit>
-void for_each_stretch(scheduler::Team& team, const BoxSize& size, const Visit& visit) {
+void for_each_stretch(scheduler::Team& team, Share share, const BoxSize& size, const Visit& visit) {
   const size_t total = size.row_bytes * size.rows * size.slices;
-  const auto do_blocks = [&](uint64_t first_block, uint64_t end_block) {
+  const auto do_blocks = [&](abi::Chunks& blocks) {
     const watch::Span span(watch::Activity::worker, "transfer");
-    const size_t end = std::min(end_block * kBlockBytes, total);
-    for (size_t done = first_block * kBlockBytes; done < end;) {
-      const size_t row = done / size.row_bytes;
-      const Position at{.byte = done % size.row_bytes, .row = row % size.rows, .slice = row / size.rows};
-      const size_t bytes = std::min(size.row_bytes - at.byte, end - done);
-      visit(at, bytes);
-      done += bytes;
-    }
+    do {
+      const size_t end = std::min(blocks.end * kBlockBytes, total);
+      for (size_t done = blocks.first * kBlockBytes; done < end;) {
+        const size_t row = done / size.row_bytes;
+        const Position at{.byte = done % size.row_bytes, .row = row % size.rows, .slice = row / size.rows};
+        const size_t bytes = std::min(size.row_bytes - at.byte, end - done);
+        visit(at, bytes);
+        done += bytes;
+      }
+    } while (blocks.next());
   };
-  const size_t blocks = divide_up(total, kBlockBytes);
-  if (total < 2 * kBytesPerThread) {
-    do_blocks(0, blocks);
-  } else {
-    team.share(blocks, total / kBytesPerThread, std::cref(do_blocks));
-  }
+  abi::Chunks all{.end = divide_up(total, kBlockBytes)};
+  if (total < kLeastSharedBytes) return do_blocks(all);
+  (team.*share)({.end = all.end, .bytes = total}, total / kBytesPerNanosecond, std::cref(do_blocks));
 }
 
 bool is_packed(const Box& box, const BoxSize& size) {
   return span_bytes(size, box.row_pitch, box.slice_pitch) == size.row_bytes * size.rows * size.slices;
+}
+
+void copy(scheduler::Team& team, Share share, const Box& from, const Box& to, BoxSize size) {
+  if (is_packed(from, size) && is_packed(to, size)) size = {.row_bytes = size.row_bytes * size.rows * size.slices};
+  for_each_stretch(team, share, size, [&](const Position& at, size_t bytes) {
+    // Reading a CL_MEM_USE_HOST_PTR buffer into its own memory is the specified way to bring that up to date.
+    if (address(to, at) != address(from, at)) std::memmove(address(to, at), address(from, at), bytes);
+  });
 }
 
 }  // namespace
@@ -80,31 +90,19 @@ bool overlap(const Box& first, const Box& second, const BoxSize& size) {
   return false;
 }
 
-void copy_on_this_thread(const Box& from, const Box& to, const BoxSize& size) {
-  for (size_t slice = 0; slice < size.slices; ++slice) {
-    for (size_t row = 0; row < size.rows; ++row) {
-      const Position at{.byte = 0, .row = row, .slice = slice};
-      std::memcpy(address(to, at), address(from, at), size.row_bytes);
-    }
-  }
+void copy_initial_contents(const Box& from, const Box& to, const BoxSize& size) {
+  copy(to.owner->context().devices().front()->team(), &scheduler::Team::share_in_passing, from, to, size);
 }
 
 Copy::Copy(scheduler::Team& team, const Box& from, const Box& to, const BoxSize& size)
-    : team_(team), from_(from), to_(to), size_(size) {
-  if (is_packed(from_, size) && is_packed(to_, size)) size_ = {.row_bytes = size.row_bytes * size.rows * size.slices};
-}
+    : team_(team), from_(from), to_(to), size_(size) {}
 
 void Copy::describe(watch::Footprint& footprint) const {
   add_box(footprint, watch::Use::read, from_, size_);
   add_box(footprint, watch::Use::write, to_, size_);
 }
 
-void Copy::perform() {
-  for_each_stretch(team_, size_, [this](const Position& at, size_t bytes) {
-    // Reading a CL_MEM_USE_HOST_PTR buffer into its own memory is the specified way to bring that up to date.
-    if (address(to_, at) != address(from_, at)) std::memmove(address(to_, at), address(from_, at), bytes);
-  });
-}
+void Copy::perform() { copy(team_, &scheduler::Team::share, from_, to_, size_); }
 
 Fill::Fill(scheduler::Team& team, const Box& to, const BoxSize& size, std::span<const std::byte> pattern)
     : team_(team), to_(to), size_(size) {
@@ -115,7 +113,7 @@ void Fill::describe(watch::Footprint& footprint) const { add_box(footprint, watc
 
 void Fill::perform() {
   const bool one_value = std::ranges::all_of(patterns_, [this](std::byte value) { return value == patterns_[0]; });
-  for_each_stretch(team_, size_, [&](const Position& at, size_t bytes) {
+  for_each_stretch(team_, &scheduler::Team::share, size_, [&](const Position& at, size_t bytes) {
     std::byte* target = address(to_, at);
     if (one_value) {
       std::memset(target, std::to_integer<int>(patterns_[0]), bytes);

@@ -23,8 +23,8 @@ struct Box {
 // Whether two boxes of one size have a byte in common.
 bool overlap(const Box& first, const Box& second, const BoxSize& size);
 
-// For a copy that is no command, and so must start no thread.
-void copy_on_this_thread(const Box& from, const Box& to, const BoxSize& size);
+// Into a new memory object. The team shares a large copy, so that each page is first touched where it will be used.
+void copy_initial_contents(const Box& from, const Box& to, const BoxSize& size);
 
 class Copy final : public Action {
  public:
@@ -38,7 +38,7 @@ class Copy final : public Action {
   scheduler::Team& team_;
   const Box from_;
   const Box to_;
-  BoxSize size_;
+  const BoxSize size_;
 };
 
 class Fill final : public Action {

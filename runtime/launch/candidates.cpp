@@ -40,9 +40,7 @@ bool is_worth_much(const compiler::ValuedArgument& argument, uint64_t value) {
 // The launch's buffers, as a share of the largest cache.
 double cache_share(const Arguments& arguments) {
   static const uint64_t kCacheBytes = host::last_level_cache_bytes();
-  uint64_t bytes = 0;
-  for (const BoundMemory& bound : arguments.memory) bytes += bound.memory->size;
-  return kCacheBytes == 0 ? 0 : static_cast<double>(bytes) / static_cast<double>(kCacheBytes);
+  return kCacheBytes == 0 ? 0 : static_cast<double>(arguments.memory_bytes()) / static_cast<double>(kCacheBytes);
 }
 
 // What code that was compiled for `had` would gain from `known`.
@@ -196,11 +194,11 @@ Choices first_choices(Choices shared, const LaunchView& launch) {
   return shared;
 }
 
-uint64_t class_key(const History& history, const LaunchView& launch) {
+uint64_t class_key(std::span<const compiler::ValuedArgument> valued_arguments, const LaunchView& launch) {
   uint64_t key = launch.disjoint_buffers ? 1 : 2;
   const auto mix = [&](uint64_t number) { key = (key ^ key >> 29 ^ number) * 0x9e3779b97f4a7c15; };
   if (launch.kernel.observes_group) std::ranges::for_each(launch.range.local_size, mix);
-  for (const compiler::ValuedArgument& argument : history.valued_arguments) {
+  for (const compiler::ValuedArgument& argument : valued_arguments) {
     const uint64_t value = value_of(launch, argument.index);
     mix(is_worth_much(argument, value) ? value : ~uint64_t{0});
   }

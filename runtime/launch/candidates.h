@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "runtime/launch/code.h"
@@ -28,6 +29,6 @@ std::optional<Candidate> next_candidate(const History& history, const LaunchClas
 compiler::Choices first_choices(compiler::Choices shared, const LaunchView& launch);
 
 // The same for launches that have the same valuable facts, and never 0.
-uint64_t class_key(const History& history, const LaunchView& launch);
+uint64_t class_key(std::span<const compiler::ValuedArgument> valued_arguments, const LaunchView& launch);
 
 }  // namespace weft::launch

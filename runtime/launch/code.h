@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "compiler/compiler.h"
-#include "scheduler/team.h"
+#include "scheduler/workload.h"
 
 namespace weft::launch {
 

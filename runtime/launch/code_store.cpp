@@ -6,20 +6,27 @@
 
 namespace weft::launch {
 
-std::shared_ptr<Tuner> CodeStore::tuner_for(const compiler::Variant& shared, uint64_t work_items) {
-  const std::scoped_lock lock(mutex_);
-  if (work_items <= compiler::kMaxWidth && !info().observes_group && !tuners_.contains(shared)) {
+Tuner* CodeStore::find(const compiler::Variant& shared) const {
+  const Entry* entry = newest_.load(std::memory_order_acquire);
+  while (entry != nullptr && entry->tuner->shared() != shared) entry = entry->older;
+  return entry == nullptr ? nullptr : entry->tuner.get();
+}
+
+Tuner& CodeStore::tuner_for(const compiler::Variant& shared, uint64_t work_items) {
+  if (Tuner* own = find(shared)) return *own;
+  if (work_items <= compiler::kMaxWidth && !info().observes_group) {
     compiler::Variant general = shared;
     general.facts.local_size = {};
     general.choices.lane_axis = compiler::LaneAxis::x;
-    if (const auto found = tuners_.find(general); found != tuners_.end()) return found->second;
+    if (Tuner* borrowed = find(general)) return *borrowed;
   }
-  std::shared_ptr<Tuner>& tuner = tuners_[shared];
-  if (!tuner) {
-    tuner = std::make_shared<Tuner>(source_, shared);
-    save_at_exit(tuner);
-  }
-  return tuner;
+  const std::scoped_lock lock(mutex_);
+  if (Tuner* own = find(shared)) return *own;
+  const auto tuner = std::make_shared<Tuner>(source_, shared);
+  save_at_exit(tuner);
+  entries_.push_front({tuner, newest_});
+  newest_ = &entries_.front();
+  return *tuner;
 }
 
 Executable::Executable(std::shared_ptr<const compiler::Program> program) : program_(std::move(program)) {

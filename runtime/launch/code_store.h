@@ -3,7 +3,7 @@
 
 #include <atomic>
 #include <deque>
-#include <map>
+#include <forward_list>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -18,25 +18,35 @@ namespace weft::launch {
 
 class CodeStore {
  public:
-  explicit CodeStore(KernelSource source) : source_(std::move(source)) {}
+  explicit CodeStore(KernelSource source) : source_(std::move(source)), info_(source_.info()) {}
 
   const compiler::Program& program() const { return *source_.program; }
-  const compiler::KernelInfo& info() const { return source_.info(); }
+  const compiler::KernelInfo& info() const { return info_; }
 
   // The first time, has the code that earlier processes ran loaded while the application prepares its launch.
   void preload() {
     if (!is_preloaded_.exchange(true)) source_.program->preload(source_.index);
   }
 
-  // The result keeps the program alive. A tiny launch borrows the general tuner if there is one, since code for its
+  // The result lives as long as the store. A tiny launch borrows the general tuner if there is one, since code for its
   // own shape would not repay the wait.
-  std::shared_ptr<Tuner> tuner_for(const compiler::Variant& shared, uint64_t work_items);
+  Tuner& tuner_for(const compiler::Variant& shared, uint64_t work_items);
 
  private:
+  struct Entry {
+    std::shared_ptr<Tuner> tuner;
+    const Entry* older;
+  };
+
+  // Takes no lock.
+  Tuner* find(const compiler::Variant& shared) const;
+
   const KernelSource source_;
+  const compiler::KernelInfo& info_;
   std::atomic<bool> is_preloaded_ = false;
   std::mutex mutex_;
-  std::map<compiler::Variant, std::shared_ptr<Tuner>> tuners_;
+  std::forward_list<Entry> entries_;
+  std::atomic<const Entry*> newest_ = nullptr;
 };
 
 class ProgramScope;

@@ -19,6 +19,7 @@ struct Duel {
 
   std::array<std::vector<uint64_t>, 2> times;  // Of each side, in picoseconds for a work-item.
   uint64_t total_nanoseconds = 0;
+  bool is_between_whole_launches = false;  // Otherwise, a turn may be a slice.
 };
 
 inline uint64_t picoseconds_each(uint64_t nanoseconds, uint64_t items) { return 1 + 1000 * nanoseconds / items; }

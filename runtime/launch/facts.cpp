@@ -13,6 +13,10 @@ using compiler::ArgumentFact;
 using compiler::ArgumentKind;
 using compiler::Facts;
 
+// Each thread clears and scans its copy of a buffer of counters. A larger one needs a work-item for each counter.
+constexpr uint64_t kCheapCopyBytes = 16 << 10;
+constexpr uint64_t kCounterBytes = 4;
+
 // Integers are sizes, counts and modes. A constant float would hardly make the code any faster.
 bool is_integer(const compiler::ArgumentInfo& argument) {
   constexpr auto kTypes =
@@ -29,7 +33,7 @@ bool has_value(const LaunchView& launch, ArgumentFact fact) { return value_of(la
 bool has_size(const LaunchView& launch, ArgumentFact fact) { return copyable_bytes(launch, fact.index) == fact.value; }
 
 bool all_groups_have(const Range& range, const abi::Extent& local_size, size_t axis, uint64_t size) {
-  return local_size[axis] == size && range.global_size[axis] % size == 0;
+  return local_size[axis] == size && (size == 1 || range.global_size[axis] % size == 0);
 }
 
 }  // namespace
@@ -79,7 +83,9 @@ Facts facts_of(const LaunchView& launch, Facts given) {
     if (is_integer(argument)) given.values.push_back({index, value_of(launch, index)});
     if (argument.kind != ArgumentKind::global_pointer || argument.is_const) continue;
     const uint64_t bytes = copyable_bytes(launch, index);
-    if (bytes != 0 && bytes <= compiler::kMaxCounterBytes) given.buffer_sizes.push_back({index, bytes});
+    const uint64_t repaid = std::max(kCheapCopyBytes, volume(range.global_size) / launch.threads * kCounterBytes);
+    if (bytes != 0 && bytes <= std::min(repaid, compiler::kMaxCounterBytes))
+      given.buffer_sizes.push_back({index, bytes});
   }
   return given;
 }

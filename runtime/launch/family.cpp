@@ -34,7 +34,7 @@ bool have_one_plan(const Child& one, const Child& other) {
 }  // namespace
 
 Family::Family(Processor& processor, Executable& executable, CodeStore& parent, DeviceQueues queues,
-               Arguments arguments, const Range& range, const ErrorListener& context)
+               Arguments&& arguments, const Range& range, const ErrorListener& context)
     : context_(context),
       heritage_{.processor = processor,
                 .executable = executable,
@@ -68,8 +68,11 @@ void Family::run_round(Children children) {
   const auto small = static_cast<size_t>(std::ranges::partition(children, is_small).begin() - children.begin());
   for (size_t index = small; index < children.size(); ++index) run_in_turn(children.subspan(index, 1));
   if (small == 0) return;
-  heritage_.processor.team.run(
-      small, 1, rate_, [&](uint64_t first, uint64_t end) { run_in_turn(children.subspan(first, end - first)); });
+  heritage_.processor.team.run({.end = small}, rate_, [&](abi::Chunks& chunks) {
+    do {
+      run_in_turn(children.subspan(chunks.first, chunks.end - chunks.first));
+    } while (chunks.next());
+  });
 }
 
 // Planning costs more than a tiny child does, and takes locks. So neighbours that are alike share a plan.

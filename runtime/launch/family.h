@@ -18,7 +18,7 @@ namespace weft::launch {
 class Family {
  public:
   // What it is given by reference must outlive it. Throws as KernelLaunch does.
-  Family(Processor& processor, Executable& executable, CodeStore& parent, DeviceQueues queues, Arguments arguments,
+  Family(Processor& processor, Executable& executable, CodeStore& parent, DeviceQueues queues, Arguments&& arguments,
          const Range& range, const ErrorListener& context);
 
   KernelLaunch& parent() { return parent_; }

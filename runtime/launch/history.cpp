@@ -11,7 +11,7 @@ void transfer_class(auto& stream, auto& known) {
   auto& [key, facts, launches, run_nanoseconds, item_picoseconds, champion, former, challenger, duel, runner_up,
          rematch_at] = known;
   stream.fields(key, launches, run_nanoseconds, item_picoseconds, champion, former, challenger, runner_up, rematch_at,
-                duel.total_nanoseconds);
+                duel.total_nanoseconds, duel.is_between_whole_launches);
   compiler::transfer_facts(stream, facts);
   for (auto& times : duel.times) stream.list(times, [](auto& list, auto& time) { list.fields(time); });
 }
@@ -37,7 +37,7 @@ bool makes_sense(const History& history, const compiler::KernelInfo& kernel) {
     return all_of(facts.values, is_argument) && all_of(facts.buffer_sizes, is_argument);
   };
   const auto is_code = [&](CodeIndex index) { return index == kNoCode || index < history.codes.size(); };
-  return all_of(history.valued_arguments, is_argument) &&
+  return history.classes.size() <= kMaxClasses && all_of(history.valued_arguments, is_argument) &&
          all_of(
              history.codes,
              [&](const CodeRecord& code) { return names_arguments(code.facts) && names_arguments(code.relies_on); }) &&

@@ -16,6 +16,8 @@ namespace weft::launch {
 using CodeIndex = uint32_t;
 inline constexpr CodeIndex kNoCode = ~CodeIndex{0};
 
+inline constexpr size_t kMaxClasses = 12;
+
 struct CodeRecord {
   compiler::Facts facts;  // These two name it in the cache.
   compiler::Choices choices;

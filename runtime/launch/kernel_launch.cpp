@@ -8,9 +8,11 @@
 #include "runtime/base/error.h"
 #include "runtime/base/limits.h"
 #include "runtime/base/settings.h"
+#include "runtime/launch/first_touch.h"
 #include "runtime/launch/printf_buffer.h"
 #include "runtime/launch/slices.h"
 #include "runtime/launch/workspace.h"
+#include "runtime/watch/noted_chunks.h"
 #include "runtime/watch/span.h"
 #include "scheduler/clock.h"
 #include "scheduler/thread.h"
@@ -38,12 +40,14 @@ std::string describe_range(const abi::Launch& launch) {
 
 void set_local_size(abi::Launch& launch, const abi::Extent& local_size) {
   launch.local_size = local_size;
-  std::ranges::transform(launch.global_size, local_size, launch.group_count.begin(), divide_up);
+  launch.group_count = {1, 1, 1};
+  for (size_t axis = 0; axis < launch.dimensions; ++axis)
+    launch.group_count[axis] = divide_up(launch.global_size[axis], local_size[axis]);
 }
 
 }  // namespace
 
-KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments arguments, const Range& range)
+KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments&& arguments, const Range& range)
     : team_(processor.team), kernel_(store.info()), arguments_(std::move(arguments)), range_(range) {
   // In a forked child, a tuner's lock may be held for good.
   scheduler::require_threads();
@@ -59,8 +63,9 @@ KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments arg
   variant.facts.values = std::move(arguments_.samplers);
   variant.facts.image_formats = std::move(arguments_.image_formats);
   variant.checks = settings().checks;
-  tuner_ = store.tuner_for(variant, volume(range_.global_size));
-  had_code_at_once_ = tuner_->prepare(view());
+  tuner_ = &store.tuner_for(variant, volume(range_.global_size));
+  routine_ = tuner_->find_routine(view());
+  had_code_at_once_ = routine_ != nullptr || tuner_->prepare(view());
   if (kernel_.private_bytes * volume(range_.local_size) > kHarmlessPrivateBytes)
     require_private(kernel_, private_bytes(wait_for_code(), range_.local_size));
 }
@@ -68,10 +73,11 @@ KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments arg
 const compiler::KernelCode& KernelLaunch::wait_for_code() { return *tuner_->choose(view()).code->kernel; }
 
 // The code is chosen only now, so that launches which were enqueued long ago gain from what has been learnt since.
-void KernelLaunch::run(abi::DeviceCalls* calls) { run_turns(tuner_->choose(view()), calls); }
+void KernelLaunch::run(abi::DeviceCalls* calls) { run_turns(tuner_->choose(view(), routine_), calls); }
 
 void KernelLaunch::run_again(std::span<const std::byte> values, abi::DeviceCalls* calls) {
   arguments_.assign(values);
+  routine_ = nullptr;
   if (!hold(last_code_->kernel->relies_on, view(), range_.local_size)) return run(calls);
   run_turns({.code = last_code_}, calls);
 }
@@ -108,9 +114,10 @@ void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
   for (uint64_t first = 0;;) {
     const uint64_t groups = volume(launch.group_count);
     // An observer's runner is made for one code.
-    const uint64_t end = turn.wants_time && !runner
+    const uint64_t end = turn.wants_time && !turn.is_whole && !runner
                              ? end_of_slice(launch, first, team_.size(), turn.item_picoseconds, turn.is_duel)
                              : groups;
+    if (first == 0 && end != groups) place_new_pages(team_, arguments_);
     const uint64_t start = turn.wants_time ? scheduler::now_nanoseconds() : 0;
     turn.code->rate.assume(turn.item_picoseconds);
     run_slice(*turn.code, launch, first, end, runner.get());
@@ -150,13 +157,24 @@ void KernelLaunch::run_slice(Code& code, const abi::Launch& launch, uint64_t fir
                            .scratch_bytes = layout.scratch_bytes(launch.local_size),
                            .stack_bytes = layout.stack_bytes,
                            .flushes_denormals = kernel_.flushes_denormals};
-  const auto body = [&](uint64_t from, uint64_t to) {
-    const watch::Span span(watch::Activity::worker, kernel_.name.c_str());
-    if (span) span.note("groups", join(first + from, " to ", first + to - 1));
-    if (runner != nullptr) return runner->run_groups(call, first + from, first + to);
-    run_groups(call, first + from, first + to);
+  const auto run_here = [&](abi::Chunks& groups) {
+    return runner != nullptr ? runner->run_groups(call, groups) : run_groups(call, groups);
   };
-  team_.run(end - first, volume(launch.local_size), code.rate, std::cref(body));
+  const auto body = [&](abi::Chunks& groups) {
+    const watch::Span span(watch::Activity::worker, kernel_.name.c_str());
+    if (!span) return run_here(groups);
+    watch::NotedChunks noted(groups);
+    run_here(noted);
+    span.note("groups", noted.text());
+  };
+  const uint64_t groups = volume(launch.group_count);
+  const uint64_t bytes = arguments_.memory_bytes();
+  const scheduler::Workload work{.first = first,
+                                 .end = end,
+                                 .weight = volume(launch.local_size),
+                                 .bytes = end - first == groups ? bytes : bytes / divide_up(groups, end - first),
+                                 .is_in_order = code.kernel->transformations.has(compiler::Transformation::spin_wait)};
+  team_.run(work, code.rate, std::cref(body));
 }
 
 }  // namespace weft::launch

@@ -1,7 +1,6 @@
 // Runs a kernel over an NDRange.
 #pragma once
 
-#include <memory>
 #include <span>
 
 #include "runtime/base/arguments.h"
@@ -14,8 +13,9 @@ namespace weft::launch {
 
 class KernelLaunch {
  public:
-  // Plans the launch, refuses one that is past a limit, and has its code compiled meanwhile if there is none.
-  KernelLaunch(Processor& processor, CodeStore& store, Arguments arguments, const Range& range);
+  // Plans the launch, refuses one that is past a limit, and has its code compiled meanwhile if there is none. The
+  // processor and the store must outlive it.
+  KernelLaunch(Processor& processor, CodeStore& store, Arguments&& arguments, const Range& range);
 
   bool had_code_at_once() const { return had_code_at_once_; }
   // Throws if the kernel cannot be compiled.
@@ -37,12 +37,13 @@ class KernelLaunch {
   void run_slice(Code& code, const abi::Launch& launch, uint64_t first, uint64_t end, watch::GroupRunner* runner);
 
   scheduler::Team& team_;
-  const compiler::KernelInfo& kernel_;  // The tuner keeps it alive.
+  const compiler::KernelInfo& kernel_;
   Arguments arguments_;
   Range range_;
   bool disjoint_buffers_ = false;
   bool had_code_at_once_ = false;
-  std::shared_ptr<Tuner> tuner_;
+  Tuner* tuner_ = nullptr;
+  const Routine* routine_ = nullptr;
   Code* last_code_ = nullptr;
 };
 

@@ -30,6 +30,7 @@ uint64_t ideal_group_size(uint64_t items, unsigned threads, uint64_t width = com
 
 // The longest rows that `budget` work-items allow. The last group of a dimension may be smaller.
 abi::Extent longest_rows(const abi::Extent& global_size, uint64_t budget) {
+  if (budget <= global_size[0]) return {budget, 1, 1};
   abi::Extent local_size{};
   for (size_t axis = 0; axis < local_size.size(); ++axis) {
     local_size[axis] =

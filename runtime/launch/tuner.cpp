@@ -2,20 +2,22 @@
 #include "runtime/launch/tuner.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
+#include "runtime/base/arithmetic.h"
 #include "runtime/base/settings.h"
 #include "runtime/launch/budget.h"
 #include "runtime/launch/forced_variant.h"
 #include "runtime/launch/slices.h"
+#include "target/float_mode.h"
 
 namespace weft::launch {
 namespace {
 
-constexpr size_t kMaxClasses = 12;
 // A shorter launch is mostly overhead. It earns nothing, and after the first few only some are timed.
 constexpr uint64_t kLeastTunedNanoseconds = 10'000;
-constexpr unsigned kShortLaunchesPerTiming = 16;
+constexpr unsigned kShortLaunchesPerTiming = 61;  // A prime, since a thread may launch several kernels in turn.
 constexpr double kWinningRatio = 0.97;
 // Code that replaces baseline code needs no duel if it is this much faster at once.
 constexpr double kPlainlyFaster = 0.7;
@@ -24,6 +26,8 @@ constexpr double kCloseRatio = 1.3;
 constexpr uint64_t kRematchFactor = 8;
 // A duel between whole launches needs a process that makes several.
 constexpr uint64_t kLeastDuelLaunches = 4;
+// Slices may differ in their work, so whole launches are fairer. Longer ones would make a slow challenger too costly.
+constexpr uint64_t kMostWholeTurnPicoseconds = 20'000'000'000;
 // A process may be killed, or leave without exit().
 constexpr uint64_t kSaveEveryNanoseconds = 200'000'000;
 
@@ -36,7 +40,7 @@ size_t Tuner::class_with(uint64_t key) const {
 }
 
 size_t Tuner::class_of(const LaunchView& launch) const {
-  const size_t index = history_.classes.size() == 1 ? 0 : class_with(class_key(history_, launch));
+  const size_t index = history_.classes.size() == 1 ? 0 : class_with(class_key(history_.valued_arguments, launch));
   return index < history_.classes.size() ? index : 0;
 }
 
@@ -48,6 +52,7 @@ void Tuner::observe(const LaunchView& launch) {
     ++progress_[index].launches;
     if (!weaken(launches.facts, launch)) return;
     has_news_ = true;
+    routines_.withdraw_all();
     progress_[index].searched_from = kNoCode;
     const auto still_fits = [&](CodeIndex code) {
       return code == kNoCode || implies(launches.facts, history_.codes[code].relies_on);
@@ -66,7 +71,7 @@ void Tuner::observe(const LaunchView& launch) {
   count_in(0);
   if (!differs || !tunes()) return;
 
-  const uint64_t key = class_key(history_, launch);
+  const uint64_t key = class_key(history_.valued_arguments, launch);
   size_t index = class_with(key);
   if (index == classes.size()) {
     const auto weight = [](const LaunchClass& known) {
@@ -78,6 +83,7 @@ void Tuner::observe(const LaunchView& launch) {
     classes.resize(progress_.size());
     classes[index] = {.key = key, .facts = facts_of(launch, shared_.facts)};
     progress_[index] = {};
+    routines_.withdraw_all();
   }
   count_in(index);
 }
@@ -87,7 +93,13 @@ bool Tuner::can_duel(size_t index, const LaunchView& launch) const {
          can_duel_within(launch.range, launch.threads, history_.classes[index].item_picoseconds);
 }
 
-Tuner::Turn Tuner::choose(const LaunchView& launch) {
+Tuner::Turn Tuner::choose(const LaunchView& launch, const Routine* found_earlier) {
+  if (const Routine* routine = routines_.is_published(found_earlier) ? found_earlier : routines_.find(launch)) {
+    static thread_local unsigned short_launches = 0;
+    const bool is_timed = routine->most_items != Routine::kAnyLaunch && ++short_launches % kShortLaunchesPerTiming == 0;
+    return {.code = routine->code, .wants_time = is_timed, .is_whole = true, .is_routine = true, .key = routine->key};
+  }
+  const target::FloatMode own_flags;
   Lock lock(mutex_);
   Turn turn;
   const CodeIndex best = wait_for_code(lock, launch, turn);
@@ -104,25 +116,50 @@ Tuner::Turn Tuner::choose(const LaunchView& launch) {
   if (launches.challenger != kNoCode && slots_[launches.challenger].state == Slot::State::missing)
     launches.challenger = kNoCode;
   if (launches.challenger != best && can_run(launches.challenger, launch) && can_duel(index, launch)) {
-    load_soon(launches.challenger, launch.threads);
-    Code* challenger = slots_[launches.challenger].code.get();
-    turn.wants_time = true;
-    turn.is_duel = challenger != nullptr;
-    if (turn.is_duel && launches.duel.next() == Duel::kChallenger) turn.code = challenger;
+    take_duel_turn(index, launch, turn);
     return turn;
   }
   const auto is_open = [&](size_t of) {
     return progress_[of].searched_from != best || progress_[of].next || history_.classes[of].runner_up != kNoCode;
   };
-  const bool is_short = progress_[own].launches > kLeastDuelLaunches && turn.item_picoseconds != 0 &&
-                        turn.item_picoseconds * volume(launch.range.global_size) < 1000 * kLeastTunedNanoseconds;
-  turn.wants_time =
-      (is_open(own) || is_open(index)) && (!is_short || ++untimed_launches_ % kShortLaunchesPerTiming == 0);
+  turn.wants_time = is_open(own) || is_open(index);
+  if (implies(history_.classes[own].facts, history_.codes[best].relies_on)) note_routine(own, turn);
   return turn;
 }
 
+void Tuner::take_duel_turn(size_t index, const LaunchView& launch, Turn& turn) {
+  LaunchClass& launches = history_.classes[index];
+  load_soon(launches.challenger, launch.threads);
+  Code* challenger = slots_[launches.challenger].code.get();
+  turn.wants_time = true;
+  turn.is_duel = challenger != nullptr;
+  if (!launches.duel.is_between_whole_launches && progress_[index].launches >= kLeastDuelLaunches &&
+      saturating_multiply(turn.item_picoseconds, volume(launch.range.global_size)) <= kMostWholeTurnPicoseconds)
+    launches.duel = {.times = {}, .is_between_whole_launches = true};
+  turn.is_whole = turn.is_duel && launches.duel.is_between_whole_launches;
+  if (turn.is_duel && launches.duel.next() == Duel::kChallenger) turn.code = challenger;
+}
+
+// Later launches of the class get the same code without asking, unless they are to be timed.
+void Tuner::note_routine(size_t index, const Turn& turn) {
+  const LaunchClass& launches = history_.classes[index];
+  const bool has_own_launches = index != 0 || history_.classes.size() == 1;
+  if (!has_own_launches || progress_[index].launches <= kLeastDuelLaunches) return;
+  const uint64_t short_items =
+      turn.item_picoseconds == 0 ? 0 : std::bit_floor(1000 * kLeastTunedNanoseconds / turn.item_picoseconds);
+  routines_.publish({.class_index = index,
+                     .key = launches.key,
+                     .valued_arguments = history_.valued_arguments,
+                     .facts = launches.facts,
+                     .code = turn.code,
+                     .most_items = turn.wants_time ? short_items : Routine::kAnyLaunch});
+}
+
 void Tuner::record(const LaunchView& launch, const Turn& turn, const Timing& timing) {
+  if (turn.is_routine && timing.nanoseconds < kLeastTunedNanoseconds) return;
+  const target::FloatMode own_flags;
   Lock lock(mutex_);
+  if (turn.is_routine) routines_.withdraw_all();
   const size_t own = class_of(launch);
   const size_t index = class_with(turn.key);
   if (index == history_.classes.size()) return;
@@ -130,13 +167,14 @@ void Tuner::record(const LaunchView& launch, const Turn& turn, const Timing& tim
   const uint64_t picoseconds = picoseconds_each(timing.nanoseconds, timing.items);
   count_run_time(earned);
   history_.run_nanoseconds += earned;
-  judge(history_.classes[index], turn, timing);
+  if (!turn.is_whole || timing.items == volume(launch.range.global_size)) judge(history_.classes[index], turn, timing);
 
   const CodeIndex best = best_for(launch, history_.classes[own]);
   for (const size_t of : {index, own}) {
     history_.classes[of].run_nanoseconds += earned;
     history_.classes[of].item_picoseconds = picoseconds;
     if (best != kNoCode && slots_[best].code) try_next(of, best, launch, timing.items_left * picoseconds / 1000);
+    if (history_.classes[of].challenger != kNoCode) routines_.withdraw_all();
     if (index == own) break;
   }
   const bool has_run_long = history_.run_nanoseconds > 2 * saved_nanoseconds_ + kSaveEveryNanoseconds;
@@ -145,6 +183,7 @@ void Tuner::record(const LaunchView& launch, const Turn& turn, const Timing& tim
 
 void Tuner::crown(LaunchClass& launches, CodeIndex code) {
   launches.champion = code;
+  routines_.withdraw_all();
   history_.codes[code].has_lost = false;
   has_news_ = true;
 }
@@ -162,7 +201,9 @@ void Tuner::judge(LaunchClass& launches, const Turn& turn, const Timing& timing)
       launches.challenger = replaced;
     has_news_ = true;
   }
-  if (!turn.is_duel || challenger == kNoCode || !slots_[challenger].code) return;
+  if (!turn.is_duel || turn.is_whole != launches.duel.is_between_whole_launches || challenger == kNoCode ||
+      !slots_[challenger].code)
+    return;
 
   const Duel::Side side = turn.code == slots_[challenger].code.get() ? Duel::kChallenger : Duel::kChampion;
   const std::optional<double> ratio = launches.duel.record(side, timing.nanoseconds, timing.items);
@@ -245,6 +286,7 @@ void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority
   }
   is_compiling_[static_cast<size_t>(priority)] = false;
   for (Progress& progress : progress_) progress.searched_from = kNoCode;
+  routines_.withdraw_all();
   save(lock);
 }
 

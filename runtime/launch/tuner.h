@@ -20,6 +20,7 @@
 #include "runtime/launch/compile_queue.h"
 #include "runtime/launch/facts.h"
 #include "runtime/launch/history.h"
+#include "runtime/launch/routines.h"
 
 namespace weft::launch {
 
@@ -32,8 +33,11 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   ~Tuner() { save_if_changed(); }
 
   const std::shared_ptr<const compiler::Program>& program() const { return source_.program; }
+  const compiler::Variant& shared() const { return shared_; }
 
-  // At the enqueue. Unless there is code for the launch, starts to make it and returns false.
+  // At the enqueue. A launch that has a routine needs no `prepare`.
+  const Routine* find_routine(const LaunchView& launch) const { return routines_.find(launch); }
+  // Unless there is code for the launch, starts to make it and returns false.
   bool prepare(const LaunchView& launch);
 
   struct Turn {
@@ -41,12 +45,14 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
     bool has_waited = false;
     bool wants_time = false;
     bool is_duel = false;
+    bool is_whole = false;  // It counts only if it is a whole launch.
+    bool is_routine = false;
     uint64_t item_picoseconds = 0;  // As last measured, or 0.
     uint64_t key = 0;               // Of the class that it is a turn of.
   };
 
   // The code to run a launch with now, or the rest of one. Throws as KernelSource::compile does.
-  Turn choose(const LaunchView& launch);
+  Turn choose(const LaunchView& launch, const Routine* found_earlier = nullptr);
 
   struct Timing {
     uint64_t nanoseconds;
@@ -93,6 +99,8 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   size_t class_of(const LaunchView& launch) const;
   size_t class_with(uint64_t key) const;
   bool can_duel(size_t index, const LaunchView& launch) const;
+  void take_duel_turn(size_t index, const LaunchView& launch, Turn& turn);
+  void note_routine(size_t index, const Turn& turn);
   void crown(LaunchClass& launches, CodeIndex code);
   void judge(LaunchClass& launches, const Turn& turn, const Timing& timing);
   void try_next(size_t index, CodeIndex best, const LaunchView& launch, uint64_t expected_nanoseconds);
@@ -111,7 +119,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   std::array<bool, kPriorityCount> is_compiling_{};  // By priority.
   bool has_failed_ = false;                          // A candidate did not compile, which ends the search.
   bool has_replaced_baseline_ = false;
-  unsigned untimed_launches_ = 0;
+  Routines routines_;
 };
 
 // Has the tuner's history saved at exit too.

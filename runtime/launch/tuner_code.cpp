@@ -11,6 +11,7 @@
 #include "runtime/launch/tuner.h"
 #include "runtime/watch/span.h"
 #include "scheduler/thread.h"
+#include "target/float_mode.h"
 
 namespace weft::launch {
 namespace {
@@ -199,6 +200,7 @@ void Tuner::keep(CodeIndex index, std::shared_ptr<Code> code) {
 }
 
 bool Tuner::prepare(const LaunchView& launch) {
+  const target::FloatMode own_flags;
   const Lock lock(mutex_);
   observe(launch);
   const LaunchClass& launches = history_.classes[class_of(launch)];

@@ -81,7 +81,7 @@ void call_on_stack(std::byte* stack, size_t bytes, const Body& body) {
 }  // namespace
 
 // The pages hold: stack, margin, local arguments, margin, scratch, margin.
-void run_groups(const KernelCall& call, uint64_t first_group, uint64_t end_group) {
+void run_groups(const KernelCall& call, abi::Chunks& groups) {
   const size_t stack_bytes =
       can_borrow_stack(call.stack_bytes) ? 0 : round_up(call.stack_bytes + kStackReserveBytes, target::kPageBytes);
   const size_t local_offset = stack_bytes + abi::kScratchMargin;
@@ -100,7 +100,9 @@ void run_groups(const KernelCall& call, uint64_t first_group, uint64_t end_group
 
   const auto body = [&] {
     const target::FloatMode mode(call.flushes_denormals);
-    call.entry(call.launch, pages.data() + local_offset, pages.data() + scratch_offset, first_group, end_group);
+    do {
+      call.entry(call.launch, pages.data() + local_offset, pages.data() + scratch_offset, &groups);
+    } while (groups.next());
   };
   if (stack_bytes == 0) {
     body();

@@ -2,13 +2,11 @@
 // OpenCL's floating-point state.
 #pragma once
 
-#include <cstdint>
-
 #include "runtime/base/kernel_call.h"
 
 namespace weft::launch {
 
-// Throws CL_OUT_OF_RESOURCES if the memory cannot be had.
-void run_groups(const KernelCall& call, uint64_t first_group, uint64_t end_group);
+// Runs all the chunks. Throws CL_OUT_OF_RESOURCES if the memory cannot be had.
+void run_groups(const KernelCall& call, abi::Chunks& groups);
 
 }  // namespace weft::launch

@@ -47,7 +47,7 @@ class GroupRunner {
  public:
   virtual ~GroupRunner() = default;
 
-  virtual void run_groups(KernelCall call, uint64_t first_group, uint64_t end_group) = 0;
+  virtual void run_groups(KernelCall call, abi::Chunks& groups) = 0;
   // Throws to fail the command.
   virtual void finish() = 0;
 };

@@ -87,7 +87,8 @@ Integers CompilerTest::run(const ProgramPointer& program, Integers values, const
   std::vector<std::byte> memory(bytes + 2 * abi::kScratchMargin + kPageBytes);
   std::byte* scratch = memory.data() + abi::kScratchMargin;
   scratch += -reinterpret_cast<uintptr_t>(scratch) % kPageBytes;
-  compiled.code->entry(&launch, scratch, scratch, 0, 1);
+  abi::Chunks group{.end = 1};
+  compiled.code->entry(&launch, scratch, scratch, &group);
   return values;
 }
 

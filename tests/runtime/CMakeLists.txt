@@ -31,6 +31,8 @@ if(NOT WEFT_SANITIZER)
   weft_add_device_test(host_thread_tests SOURCES host_threads_test.cpp)
   weft_add_device_test(thread_locals_tests SOURCES thread_locals_test.cpp)
   weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
+  weft_add_device_test(shared_locks_tests SOURCES shared_locks_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
+  set_target_properties(shared_locks_tests PROPERTIES ENABLE_EXPORTS ON)
 endif()
 
 weft_add_device_test(enqueue_tests SOURCES device_event_test.cpp device_queue_test.cpp pipe_test.cpp)

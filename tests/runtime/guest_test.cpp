@@ -59,8 +59,10 @@ TEST(Guest, BeforeTheFirstBuildOrCommandThereIsNoThreadAndNoCompiler) {
     std::vector<float> pixels(1024 * 1024);
     const cl_image_format format{CL_R, CL_FLOAT};
     create<Memory>(clCreateImage2D, session.context(), CL_MEM_COPY_HOST_PTR, &format, 1024, 1024, 0, pixels.data());
-    const bool one_thread = std::distance(fs::directory_iterator("/proc/self/task"), {}) == 1;
-    return one_thread && dlopen("libweft-compiler.so", RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
+    // The threads that shared that copy have been joined, but stay listed for a moment.
+    const auto has_one_thread = [] { return std::distance(fs::directory_iterator("/proc/self/task"), {}) == 1; };
+    for (int tries = 0; tries < 1000 && !has_one_thread(); ++tries) usleep(1000);
+    return has_one_thread() && dlopen("libweft-compiler.so", RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
            holds_in_fork(runs_a_kernel);
   });
 }
@@ -84,6 +86,29 @@ TEST(Guest, TheAffinityMaskLimitsTheThreads) {
   });
 }
 
+// GCC's OpenMP binds the thread that loads it.
+TEST(Guest, OpenMpsBindingOfTheMainThreadHidesNoCpuAndAddsNone) {
+  cpu_set_t all{};
+  sched_getaffinity(0, sizeof all, &all);
+  const auto load_openmp = [] {
+    cpu_set_t left{};
+    return dlopen("libgomp.so.1", RTLD_NOW) != nullptr && sched_getaffinity(0, sizeof left, &left) == 0 &&
+           CPU_COUNT(&left) == 1;
+  };
+  const auto bind_to_last_cpu = [&] {
+    int last = CPU_SETSIZE - 1;
+    while (!CPU_ISSET(last, &all)) --last;
+    cpu_set_t one{};
+    CPU_SET(last, &one);
+    return sched_setaffinity(0, sizeof one, &one) == 0;
+  };
+  const std::map<std::string, std::string> bound{{"OMP_PROC_BIND", "true"}, {"WEFT_THREADS", "2"}};
+  const cl_uint expected = std::min(CPU_COUNT(&all), 2);
+  expect_in_new_process(bound, [&] { return load_openmp() && compute_units() == expected && runs_a_kernel(); });
+  expect_in_new_process(bound, [&] { return bind_to_last_cpu() && load_openmp() && compute_units() == 1; });
+  expect_in_new_process(bound, [&] { return load_openmp() && bind_to_last_cpu() && compute_units() == 1; });
+}
+
 TEST(Guest, KernelsIgnoreAndKeepTheHostsFloatingPointState) {
   const Session session;
   const Kernel add = session.kernel("kernel void k(global float* v) { v[0] += v[1]; v[2] += v[2]; v[3] /= v[4]; }");
@@ -97,6 +122,16 @@ TEST(Guest, KernelsIgnoreAndKeepTheHostsFloatingPointState) {
   _mm_setcsr(before);
   EXPECT_EQ(after, hostile);
   EXPECT_EQ(session.read<cl_uint>(bits), (std::vector<cl_uint>{0x3f800000, 0x30800000, 0x200, 0x7f800000, 0}));
+}
+
+TEST(Guest, TimingAndSharingLaunchesSetNoFloatingPointFlag) {
+  const Session session;
+  const Kernel add = session.kernel("kernel void k(global float* v) { v[get_global_id(0)] += 0.1f; }");
+  std::vector<float> host(3 << 20);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  const Memory values = session.buffer(host);
+  for (int launch = 0; launch < 200; ++launch) session.run(add, {.global = {host.size()}}, values);
+  EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
 }
 
 // Conversions that the CPU lacks are routines, which raise their exceptions in the x87 unit.

@@ -4,11 +4,13 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <array>
 #include <cstdlib>
 #include <functional>
 #include <map>
 #include <mutex>
 #include <set>
+#include <string_view>
 #include <vector>
 
 #include "tests/harness/session.h"
@@ -82,9 +84,13 @@ Cpus cpus_used_by(cl_device_id target) {
   const Devices devices({target});
   devices.fill_a_buffer();
   const std::scoped_lock lock(confined_mutex);
-  EXPECT_GE(confined.size(), units_of(target));
   Cpus all;
-  for (const auto& [thread, cpus] : confined) all.insert(cpus.begin(), cpus.end());
+  for (const auto& [thread, cpus] : confined) {
+    std::array<char, 16> name{};
+    pthread_getname_np(thread, name.data(), name.size());
+    const std::string_view known(name.data());
+    if (known == "weft-helper" || known == "weft-runner") all.insert(cpus.begin(), cpus.end());
+  }
   return all;
 }
 

@@ -44,7 +44,7 @@ struct Devices {
     return create<Program>(clCreateProgramWithSource, context, 1, &source, nullptr);
   }
 
-  // Large enough for every thread of the first device to be asked to help.
+  // Large enough to be shared.
   void fill_a_buffer() const {
     constexpr size_t kBytes = 16 << 20;
     const auto buffer = create<Memory>(clCreateBuffer, context, 0, kBytes, nullptr);

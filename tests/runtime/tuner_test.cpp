@@ -95,7 +95,7 @@ class TunerTest : public testing::Test {
     const Arguments arguments(std::as_bytes(std::span(&n, 1)));
     const Range range{.global_size = {local_size * 8, 1, 1}, .local_size = {local_size, 1, 1}};
     const LaunchView view{program_->kernels()[0], arguments, range, true, 2};
-    tuner_->prepare(view);
+    if (tuner_->find_routine(view) == nullptr) tuner_->prepare(view);
     const Tuner::Turn turn = tuner_->choose(view);
     EXPECT_TRUE(hold(turn.code->variant.facts, view, range.local_size));
     if (turn.wants_time) tuner_->record(view, turn, {.nanoseconds = cost(*turn.code), .items = local_size * 8});
@@ -245,6 +245,25 @@ TEST_F(TunerTest, ACloseDuelIsHeldAgainLater) {
   EXPECT_FALSE(settle(7, cost).variant.facts.values.empty());
 }
 
+TEST_F(TunerTest, ALaunchThatGrowsLongAfterManyShortOnesIsTuned) {
+  for (int round = 0; round < 1000; ++round) launch(7, [](const Code&) { return 2'000; });
+  for (int round = 0; round < 100; ++round) launch(7);
+  EXPECT_EQ(settle(7).kernel->layout.width, 32);
+}
+
+TEST_F(TunerTest, ShortLaunchesThatRepeatAreComparedWholeAndLongOnesInSlices) {
+  for (const uint64_t factor : {1, 100}) {
+    program_->history.clear();
+    tuner_ = std::make_shared<Tuner>(KernelSource{program_, 0}, Variant());
+    const auto cost = [&](const Code& code) { return best_at_width_32(code) / 4 * factor; };
+    Tuner::Turn turn;
+    for (int round = 0; round < 10'000 && !turn.is_duel; ++round) turn = launch(7, cost);
+    EXPECT_TRUE(turn.is_duel);
+    EXPECT_EQ(turn.is_whole, factor == 1);
+    tuner_ = nullptr;
+  }
+}
+
 TEST_F(TunerTest, AFailedCompileFailsItsLaunchAndIsTriedAgainForTheNext) {
   program_->fails = true;
   EXPECT_THROW(launch(7), Error);
@@ -290,9 +309,9 @@ TEST(CodeStore, OnlyATinyLaunchOfAKernelThatCannotTellBorrowsTheGeneralTuner) {
   const Variant linear{.target = &target::oldest(), .choices = {.lane_axis = compiler::LaneAxis::linear}};
   for (const bool observes_group : {false, true}) {
     CodeStore store({std::make_shared<PretendProgram>(observes_group), 0});
-    const std::shared_ptr<Tuner> first = store.tuner_for(general, 4096);
-    EXPECT_EQ(store.tuner_for(linear, 16) == first, !observes_group);
-    EXPECT_NE(store.tuner_for(linear, 4096), first);
+    const Tuner* first = &store.tuner_for(general, 4096);
+    EXPECT_EQ(&store.tuner_for(linear, 16) == first, !observes_group);
+    EXPECT_NE(&store.tuner_for(linear, 4096), first);
   }
 }
 

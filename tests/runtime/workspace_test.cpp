@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "runtime/base/error.h"
@@ -14,29 +15,47 @@
 namespace weft::launch {
 namespace {
 
+void run_one_group(const KernelCall& call) {
+  abi::Chunks group{.end = 1};
+  run_groups(call, group);
+}
+
+TEST(Workspace, LargeScratchMemoryIsMappedOnceForAllOfAThreadsChunks) {
+  const abi::Launch launch{};
+  const auto entry = [](const abi::Launch*, std::byte*, std::byte* scratch, abi::Chunks* groups) {
+    EXPECT_EQ(std::exchange(*scratch, static_cast<std::byte>(groups->end)), static_cast<std::byte>(groups->first));
+  };
+  abi::Chunks groups{.end = 1, .advance = [](abi::Chunks* chunks) noexcept {
+                       chunks->first = chunks->end++;
+                       return chunks->first < 5;
+                     }};
+  run_groups({.entry = entry, .launch = &launch, .scratch_bytes = size_t{100} << 20}, groups);
+  EXPECT_EQ(groups.first, 5);
+}
+
 TEST(Workspace, LocalArgumentsAndScratchHaveSeparateMargins) {
   constexpr size_t kBytes = 5000;
   abi::Launch launch{};
   launch.local_argument_bytes = kBytes;
-  const auto entry = [](const abi::Launch*, std::byte* local, std::byte* scratch, uint64_t, uint64_t) {
+  const auto entry = [](const abi::Launch*, std::byte* local, std::byte* scratch, abi::Chunks*) {
     std::memset(local - abi::kScratchMargin, 1, kBytes + 2 * abi::kScratchMargin);
     std::memset(scratch - abi::kScratchMargin, 2, kBytes + 2 * abi::kScratchMargin);
     EXPECT_EQ(local[kBytes - 1], std::byte{1});
     EXPECT_EQ(reinterpret_cast<uintptr_t>(local) % 4096 + reinterpret_cast<uintptr_t>(scratch) % 4096, 0);
   };
-  run_groups({.entry = entry, .launch = &launch, .scratch_bytes = kBytes}, 0, 1);
+  run_one_group({.entry = entry, .launch = &launch, .scratch_bytes = kBytes});
 }
 
 TEST(Workspace, AKernelMayNeedMoreStackThanAnyThreadHas) {
   static constexpr size_t kBytes = size_t{20} << 20;
   static uint64_t pages_touched = 0;
   const abi::Launch launch{};
-  const auto entry = [](const abi::Launch*, std::byte*, std::byte*, uint64_t, uint64_t) {
+  const auto entry = [](const abi::Launch*, std::byte*, std::byte*, abi::Chunks*) {
     std::array<volatile char, kBytes> frame;
     for (size_t index = 0; index < kBytes; index += 4096) frame[index] = 1;
     for (size_t index = 0; index < kBytes; index += 4096) pages_touched += frame[index];
   };
-  run_groups({.entry = entry, .launch = &launch, .stack_bytes = kBytes}, 0, 1);
+  run_one_group({.entry = entry, .launch = &launch, .stack_bytes = kBytes});
   EXPECT_EQ(pages_touched, kBytes / 4096);
 }
 
@@ -46,12 +65,12 @@ constexpr size_t kSmallStackBytes = 32 << 10;
 void* run_with_large_frame(void* /*unused*/) {
   static void* place = nullptr;
   const abi::Launch launch{};
-  const auto entry = [](const abi::Launch*, std::byte*, std::byte*, uint64_t, uint64_t) {
+  const auto entry = [](const abi::Launch*, std::byte*, std::byte*, abi::Chunks*) {
     std::array<volatile char, kSmallStackBytes> frame;
     for (volatile char& byte : frame) byte = 1;
     place = __builtin_frame_address(0);
   };
-  run_groups({.entry = entry, .launch = &launch, .stack_bytes = 2 * kSmallStackBytes}, 0, 1);
+  run_one_group({.entry = entry, .launch = &launch, .stack_bytes = 2 * kSmallStackBytes});
   return place;
 }
 
@@ -84,7 +103,7 @@ TEST(Workspace, AKernelTakesNothingFromAFibersStack) {
 
 TEST(Workspace, MemoryThatCannotBeHadIsAnError) {
   const abi::Launch launch{};
-  EXPECT_THROW(run_groups({.launch = &launch, .scratch_bytes = size_t{1} << 60}, 0, 1), Error);
+  EXPECT_THROW(run_one_group({.launch = &launch, .scratch_bytes = size_t{1} << 60}), Error);
 }
 
 }  // namespace

@@ -2,11 +2,10 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <numeric>
 
+#include "benchmarks/model/machines.h"
 #include "scheduler/allowance.h"
 #include "scheduler/placement.h"
 
@@ -14,6 +13,7 @@ namespace weft::scheduler {
 namespace {
 
 namespace fs = std::filesystem;
+using model::synthetic;
 
 class GroupLimitsTest : public ::testing::Test {
  protected:
@@ -53,30 +53,6 @@ TEST_F(GroupLimitsTest, MissingAndUnsetLimitsLimitNothing) {
   write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
   write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
   EXPECT_EQ(group_limits(root_).cpus, GroupLimits().cpus);
-}
-
-Topology synthetic(const char* description) {
-  setenv("HWLOC_SYNTHETIC", description, 1);
-  Topology topology = read_topology();
-  unsetenv("HWLOC_SYNTHETIC");
-  return topology;
-}
-
-std::vector<CpuList> places_on(const char* description, const CpuList& cpus) {
-  return worker_places(synthetic(description), cpus);
-}
-
-TEST(Placement, AWorkersPlaceIsTheAllowedCpusUnderOneCache) {
-  EXPECT_EQ(places_on("pack:2 numa:1 l3:2 core:2 pu:1", {1, 2, 3, 7}),
-            (std::vector<CpuList>{{1}, {2, 3}, {2, 3}, {7}}));
-}
-
-TEST(Placement, AWorkersPlaceNeverSpansNumaNodes) {
-  CpuList cpus(128);
-  std::iota(cpus.begin(), cpus.end(), 0);
-  const std::vector<CpuList> places = places_on("pack:2 l3:1 numa:2 core:32 pu:1", cpus);
-  ASSERT_EQ(places.size(), 128);
-  EXPECT_EQ(places[40], CpuList(cpus.begin() + 32, cpus.begin() + 64));
 }
 
 TEST(Placement, TheThreadsOfACoreAreNeighbouringUnits) {

@@ -1,0 +1,40 @@
+#include "runtime/launch/first_touch.h"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <functional>
+
+#include "runtime/base/limits.h"
+#include "target/target.h"
+
+namespace weft::launch {
+namespace {
+
+constexpr size_t kLeastPlacedBytes = 4 * kMiB;
+constexpr uint64_t kNanosecondsForPage = 500;
+
+}  // namespace
+
+void place_new_pages(scheduler::Team& team, const Arguments& arguments) {
+  for (const BoundMemory& bound : arguments.memory) {
+    const Storage& memory = *bound.memory;
+    if (memory.size < kLeastPlacedBytes || memory.is_read_only || !team.spans_nodes()) continue;
+    const auto start = reinterpret_cast<uintptr_t>(memory.data);
+    const scheduler::Workload pages{.first = divide_up(start, target::kPageBytes),
+                                    .end = (start + memory.size) / target::kPageBytes,
+                                    .bytes = memory.size};
+    const auto address = [](uint64_t page) { return reinterpret_cast<void*>(page * target::kPageBytes); };
+    unsigned char is_resident = 1;
+    mincore(address(pages.first + pages.count() / 2), target::kPageBytes, &is_resident);
+    if ((is_resident & 1) != 0) continue;
+    const auto bring_in = [&](abi::Chunks& chunks) {
+      do {
+        madvise(address(chunks.first), (chunks.end - chunks.first) * target::kPageBytes, MADV_POPULATE_WRITE);
+      } while (chunks.next());
+    };
+    team.share(pages, pages.count() * kNanosecondsForPage, std::cref(bring_in));
+  }
+}
+
+}  // namespace weft::launch
