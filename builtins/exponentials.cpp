@@ -165,15 +165,14 @@ struct Exponentials {
   }
 
   static T rootn(T x, int n) {
-    const double base = real::abs(x);
-    const double exponent = 1.0 / n;
-    double root = power(base, exponent);
-    if (Same<T, double> && root > 0 && root < kInfinity<double>) {
-      // The exponent's rounding is magnified by the logarithm of the base.
-      root = mad(root, fma(-exponent, double(n), 1.0) * exponent * host::log(base), root);
-    }
-    if (n % 2 != 0) return real::copysign(T(root), x);
-    return n == 0 || x < 0 ? kNan<T> : T(root);
+    const T base = real::abs(x);
+    const T exponent = 1 / T(n);
+    const T rough = power(base, exponent);
+    // The exponent's rounding is magnified by the logarithm of the base.
+    const T rounding = fma(-exponent, T(n), T(1)) * exponent;
+    const T root = rough > 0 && rough < kInfinity<T> ? mad(rough, rounding * log(base), rough) : rough;
+    if (n % 2 != 0) return real::copysign(root, x);
+    return n == 0 || x < 0 ? kNan<T> : root;
   }
 };
 

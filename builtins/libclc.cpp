@@ -8,19 +8,34 @@
   Result name parameters { return ::name arguments; }         \
   }                                                           \
   static_assert(true)
-#define WEFT_UNARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x), (x))
 #define WEFT_BINARY(name, T) WEFT_FROM_LIBCLC(T, name, (T x, T y), (x, y))
 
-#define WEFT_EXACT_FUNCTIONS(T)             \
-  WEFT_UNARY(logb, T);                      \
-  WEFT_BINARY(fdim, T);                     \
-  WEFT_BINARY(nextafter, T);                \
-  WEFT_FROM_LIBCLC(int, ilogb, (T x), (x)); \
+#define WEFT_EXACT_FUNCTIONS(T) \
+  T logb(T x);                  \
+  int ilogb(T x);               \
+  WEFT_BINARY(fdim, T);         \
+  WEFT_BINARY(nextafter, T);    \
   WEFT_FROM_LIBCLC(T, frexp, (T x, int* exponent), (x, exponent))
 
 WEFT_FLOAT_AND_DOUBLE(WEFT_EXACT_FUNCTIONS);
 
 namespace weft::builtins {
+
+// Only the exponent of a number that is not normal takes libclc's work.
+template <Real T>
+struct Exponents {
+  static T logb(T x) {
+    const T a = real::abs(x);
+    const T usual = as<T>(bits_of(a) >> kFractionBits<T> | bits_of(kRounder<T>)) - (kRounder<T> + kBias<T>);
+    return usual_or(is_positive_normal(a), usual, [&] { return ::logb(x); });
+  }
+
+  static int ilogb(T x) {
+    const T a = real::abs(x);
+    return usual_or(is_positive_normal(a), int(bits_of(a) >> kFractionBits<T>) - kBias<T>, [&] { return ::ilogb(x); });
+  }
+};
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Exponents);
 
 // A signalling NaN would turn quiet on its way through float, or not if LLVM drops the two conversions.
 half frexp(half x, int* exponent) {

@@ -122,14 +122,40 @@ T flip_sign(T x, Unsigned<T> bits) {
   return as<T>(bits_of(x) ^ (bits & kSignBit<T>));
 }
 
+// By Horner's rule, of every kStep-th coefficient from kFirst on.
+template <unsigned kFirst, unsigned kStep, Real T, unsigned kCount>
+T horner(T x, const T (&coefficients)[kCount]) {  // NOLINT(modernize-avoid-c-arrays)
+  if constexpr (kFirst + kStep >= kCount) {
+    return coefficients[kFirst];
+  } else {
+    return real::mad(horner<kFirst + kStep, kStep>(x, coefficients), x, coefficients[kFirst]);
+  }
+}
+
+template <unsigned kFirst, Real T, unsigned kCount>
+T every_other(T square, const T (&coefficients)[kCount]) {  // NOLINT(modernize-avoid-c-arrays)
+  if constexpr (kCount < 19) {
+    return horner<kFirst, 2>(square, coefficients);
+  } else {
+    const T fourth = square * square;
+    return real::mad(horner<kFirst + 2, 4>(fourth, coefficients), square, horner<kFirst, 4>(fourth, coefficients));
+  }
+}
+
 // The polynomial in `x` with these coefficients, lowest power first. The library's coefficients minimise the largest
 // relative error of the function that they serve, over the range that its reduction leaves.
+//
+// Each step of Horner's rule waits for the one before, so a long polynomial is summed in several chains. Its two
+// largest terms decide the error, and are still added last.
 template <Real T, Same<T>... Higher>
 T polynomial(T x, T lowest, Higher... higher) {
-  if constexpr (sizeof...(higher) == 0) {
-    return lowest;
+  const T all[] = {lowest, higher...};  // NOLINT(modernize-avoid-c-arrays)
+  if constexpr (sizeof...(higher) < 9) {
+    return horner<0, 1>(x, all);
   } else {
-    return real::mad(polynomial(x, higher...), x, lowest);
+    const T square = x * x;
+    const T rest = real::mad(every_other<3>(square, all), x, every_other<2>(square, all));
+    return real::mad(real::mad(rest, x, all[1]), x, lowest);
   }
 }
 

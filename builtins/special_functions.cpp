@@ -1,5 +1,6 @@
 // The error and gamma functions.
 #include "builtins/exponential.h"
+#include "builtins/sine.h"
 
 namespace weft::builtins {
 namespace {
@@ -72,14 +73,20 @@ struct SpecialFunctions {
   }
 
   static T tgamma(T x) {
-    const bool is_usual = x >= kSmallestNormal<T> && x < kLargestProduct;
-    const T f = x - real::floor(x);
+    const T a = real::abs(x);
+    const bool is_in_reach = a >= kSmallestNormal<T> && a < kLargestProduct;
+    const T f = a - real::floor(a);
     T product = 1;
-    T factor = is_usual ? x : 0;
+    T factor = is_in_reach ? a : 0;
     while (factor >= 3) product *= --factor;
-    const T below_two = x < 1 ? mad(x, x, x) : x;
-    const T result = mad(f, gamma_series(f), T(1)) * product / (x < 2 ? below_two : 1);
-    return usual_or(is_usual, result, [&] { return host::tgamma(x); });
+    const T below_two = a < 1 ? mad(a, a, a) : a;
+    const T of_magnitude = mad(f, gamma_series(f), T(1)) * product / (a < 2 ? below_two : 1);
+    return usual_or(is_in_reach && x > 0, of_magnitude, [&] {
+      // Euler's reflection.
+      const T rounded = x + kRounder<T>;
+      const T sine = sine_after_half_turns((x - (rounded - kRounder<T>)) * T(kPi), rounded);
+      return usual_or(is_in_reach && f != 0, T(kPi) / (a * of_magnitude * sine), [&] { return host::tgamma(x); });
+    });
   }
 
   // SLEEF's float form overflows early.

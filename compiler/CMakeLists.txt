@@ -60,6 +60,7 @@ add_library(
   passes/row_walks.cpp
   passes/similar_cases.cpp
   passes/streaming_stores.cpp
+  passes/tile_prefetch.cpp
   passes/unrolling.cpp
   passes/untraced_pointers.cpp
   pipeline/pipeline.cpp
@@ -74,6 +75,7 @@ add_library(
   vectorizer/lanes.cpp
   vectorizer/memory.cpp
   vectorizer/transpose.cpp
+  vectorizer/whole_tests.cpp
   vectorizer/wide_masks.cpp
   vectorizer/widen.cpp
   vectorizer/width.cpp)

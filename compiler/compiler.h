@@ -32,6 +32,7 @@ struct Alternatives {
   std::vector<uint32_t> widths;  // The most promising last.
   bool rows = false;
   bool streams_output = false;
+  bool turns_loops = false;
   std::vector<ValuedArgument> arguments;
   uint32_t widening_percent = 100;  // How long vector code would take to compile, beside scalar code.
 };
@@ -46,6 +47,7 @@ struct KernelLayout {
   uint64_t stack_bytes = 0;  // An upper bound.
   // Unless it is 0, the kernel sees groups of this many work-items, and runs in groups of any multiple.
   uint32_t merged_group_size = 0;
+  bool gains_from_long_rows = false;
 
   uint64_t scratch_bytes(const abi::Extent& local_size) const {
     if (scratch_bytes_per_item == 0) return fixed_scratch_bytes;

@@ -35,6 +35,8 @@ enum class Transformation : uint8_t {
   row_walks,
   element_runs,
   similar_cases,
+  whole_tests,
+  tile_prefetch,
 };
 
 inline constexpr auto kTransformationNames = std::to_array<std::string_view>(
@@ -42,8 +44,9 @@ inline constexpr auto kTransformationNames = std::to_array<std::string_view>(
      "spin-wait",        "regions",         "divergent-regions", "meeting-points",   "outward-loops",
      "idle-rows",        "row-blocks",      "streaming-stores",  "private-counters", "interleaved-arrays",
      "combined-atomics", "guessed-strides", "swapped-lanes",     "other-axis",       "vector-calls",
-     "inner-vectors",    "merged-groups",   "row-walks",         "element-runs",     "similar-cases"});
-static_assert(kTransformationNames.size() == static_cast<size_t>(Transformation::similar_cases) + 1);
+     "inner-vectors",    "merged-groups",   "row-walks",         "element-runs",     "similar-cases",
+     "whole-tests",      "tile-prefetch"});
+static_assert(kTransformationNames.size() == static_cast<size_t>(Transformation::tile_prefetch) + 1);
 
 struct Transformations {
   uint32_t bits = 0;

@@ -70,6 +70,7 @@ struct Choices {
   uint32_t rows = 0;      // Rows of work-items side by side, or 0 to leave it to the compiler.
   bool streams_output = false;
   bool merges_groups = false;  // See merged_groups.h.
+  bool turns_loops = false;    // Take the order that passes/outward_loops.h thinks less likely to pay.
   bool scalar_only = false;    // At width 1, look for no vectors inside a work-item either.
 
   auto operator<=>(const Choices&) const = default;
@@ -109,8 +110,8 @@ void transfer_facts(auto& stream, auto& facts) {
 }
 
 void transfer_choices(auto& stream, auto& choices) {
-  auto& [lane_axis, open_axes, width, rows, streams_output, merges_groups, scalar_only] = choices;
-  stream.fields(lane_axis, open_axes, width, rows, streams_output, merges_groups, scalar_only);
+  auto& [lane_axis, open_axes, width, rows, streams_output, merges_groups, turns_loops, scalar_only] = choices;
+  stream.fields(lane_axis, open_axes, width, rows, streams_output, merges_groups, turns_loops, scalar_only);
 }
 
 void write_variant(auto& key, const Variant& variant) {

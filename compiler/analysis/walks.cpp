@@ -62,6 +62,8 @@ bool Walks::suits_vectors(const Instruction& instruction, const Loop& loop) {
   // Integers may be summed in any order, and floats may not.
   if (isa<PHINode>(instruction) && instruction.getParent() == loop.getHeader()) {
     auto* phi = const_cast<PHINode*>(cast<PHINode>(&instruction));
+    if (RecurrenceDescriptor::isFixedOrderRecurrence(phi, const_cast<Loop*>(&loop), &evolution_.dominators))
+      return true;
     RecurrenceDescriptor reduction;
     return phi->getType()->isIntOrPtrTy() &&
            (isa<SCEVAddRecExpr>(evolution_.scalars.getSCEV(phi)) ||

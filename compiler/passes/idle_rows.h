@@ -1,4 +1,5 @@
-// Ends a row's work-item loop at the first work-item that a guard such as `if (lid < s)` leaves with nothing to do.
+// Ends a row's work-item loop at the first work-item that a guard such as `if (lid < s)` or `if (x < n && y < m)`
+// leaves with nothing to do.
 //
 // Needs: a region of a kernel whose work-items stay together, and are free to run in any order.
 #pragma once

@@ -101,18 +101,22 @@ void share_counters(const Loop& loop, const Shapes& shapes) {
 }  // namespace
 
 // Only outermost loops: the work-items in one of those are all at the same iteration, so they can share its counter.
-void move_loops_outward(Function& item, const Facts& facts, Remarks& remarks) {
+bool move_loops_outward(Function& item, const Facts& facts, bool turns, Remarks& remarks) {
   // These shapes only tell which loops would gain.
   const Shapes shapes(item, across(Scope::vector, item, facts));
-  if (shapes.tree().loops().empty() || alloca_bytes(item) > kMaxPrivateBytes) return;
+  if (shapes.tree().loops().empty() || alloca_bytes(item) > kMaxPrivateBytes) return false;
   LoopJudge judge(item, shapes);
-  for (const Loop* loop : filter_to_vector(judge.loops(), [&](const Loop* loop) { return judge.gains(*loop); })) {
+  const auto jumping = filter_to_vector(judge.loops(), [&](const Loop* loop) { return judge.gains(*loop); });
+  for (const Loop* loop : jumping) {
+    const bool is_guarded = !shapes.loop_diverges(loop->getHeader()) && !shapes.runs_with_all_lanes(loop->getHeader());
+    if (is_guarded != turns) continue;
     share_counters(*loop, shapes);
     IRBuilder<> ir(loop->getHeader(), loop->getHeader()->getFirstNonPHIIt());
     ir.CreateCall(item.getParent()->getOrInsertFunction(mark::kLooseBarrier, ir.getVoidTy()))->setConvergent();
     remarks.note(Transformation::outward_loops);
     remarks.add(*loop->getLoopLatch()->getTerminator(), "loop runs an iteration at a time for the whole group");
   }
+  return !jumping.empty();
 }
 
 }  // namespace weft::compiler

@@ -16,6 +16,9 @@ namespace weft::compiler {
 
 class Remarks;
 
-void move_loops_outward(llvm::Function& item, const Facts& facts, Remarks& remarks);
+// Under a guard, each vector has to look up in every iteration which of its lanes are in the loop, which often costs
+// more than the streams gain. So such a loop stays inside, unless `turns` asks for the opposite of each decision.
+// Returns whether there was any to make.
+bool move_loops_outward(llvm::Function& item, const Facts& facts, bool turns, Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -43,6 +43,11 @@ bool gains_from_unrolling(const Loop& loop) {
   });
 }
 
+bool leaves_early_and_writes(const Loop& loop) {
+  return !loop.getExitingBlock() && !gains_from_unrolling(loop) &&
+         any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, IsaPred<StoreInst>); });
+}
+
 // Returns how many barriers the loop may have afterwards.
 uint64_t limit_barriers(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   uint64_t barriers = 0;
@@ -64,7 +69,11 @@ uint64_t decide(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   for (const BasicBlock* block : loop.blocks()) size += loops[block] == &loop ? block->size() : 0;
   if (hasUnrollTransformation(&loop) == TM_Unspecified) {
     const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
-    if (unrolled == 0 || unrolled > kMaxUnrolledInstructions || !gains_from_unrolling(loop)) return size;
+    if (unrolled == 0 || unrolled > kMaxUnrolledInstructions || !gains_from_unrolling(loop)) {
+      // Each copy would keep a branch of its own, and seldom run.
+      if (leaves_early_and_writes(loop)) loop.setLoopAlreadyUnrolled();
+      return size;
+    }
     addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
     return unrolled;
   }

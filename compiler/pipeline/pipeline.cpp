@@ -47,6 +47,7 @@
 #include "compiler/passes/row_walks.h"
 #include "compiler/passes/similar_cases.h"
 #include "compiler/passes/streaming_stores.h"
+#include "compiler/passes/tile_prefetch.h"
 #include "compiler/passes/untraced_pointers.h"
 #include "compiler/target/machine.h"
 #include "compiler/vectorizer/wide_masks.h"
@@ -223,7 +224,8 @@ class Pipeline {
       if (remarks_.transformations().has(Transformation::row_walks)) llvm_passes_.make_structured(item);
     }
     // Its barriers make values cross, so it weighs private variables while they are still allocas.
-    if (may_reorder_work_items()) move_loops_outward(item, facts_, remarks_);
+    if (may_reorder_work_items())
+      alternatives_.turns_loops = move_loops_outward(item, facts_, choices_.turns_loops, remarks_);
     local_memory_ = place_local_arrays(item);
     // The copies follow the kernel's own local arrays.
     counters_ = privatise_counters(item, facts_, local_memory_, remarks_);
@@ -350,6 +352,8 @@ class Pipeline {
       if (choices_.streams_output) align_streamed_stores(function, target_);
       if (width_.width > 1 && !target_.has_mask_registers) widen_masks(function);
     }
+    if (optimises_ && kernel_.uses_barriers && width_.width > 1)
+      prefetch_next_tiles(*function_, variant_, width_.width, remarks_);
     for_each(module_, cut_long_blocks);
     describe_outer_functions(module_);
     for (const Function& function : module_) verify_none(function, calls_primitive, "no primitive is left");
@@ -378,6 +382,7 @@ class Pipeline {
                   .remarks = remarks_.lines(),
                   .check_table = std::move(check_table_)};
     info.layout.merged_group_size = merged_size_;
+    info.layout.gains_from_long_rows = info.transformations.has(Transformation::outward_loops);
     for (const Function& function : module_) info.layout.stack_bytes += alloca_bytes(function);
     return info;
   }

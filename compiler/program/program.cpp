@@ -29,14 +29,16 @@ namespace {
 void transfer_object(auto& stream, ObjectCode& object) {
   auto& [layout, relies_on, is_baseline, alternatives, transformations, width_reason, remarks, compile_nanoseconds,
          check_table] = object.info;
-  auto& [width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, merged_group_size] = layout;
-  auto& [other_widths, other_rows, may_stream, arguments, widening_percent] = alternatives;
-  stream.fields(width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, merged_group_size);
+  auto& [width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, merged_group_size,
+         gains_from_long_rows] = layout;
+  auto& [other_widths, other_rows, may_stream, may_turn_loops, arguments, widening_percent] = alternatives;
+  stream.fields(width, lane_axis, rows, fixed_scratch_bytes, scratch_bytes_per_item, stack_bytes, merged_group_size,
+                gains_from_long_rows);
   transfer_facts(stream, relies_on);
   stream.list(other_widths, [](auto& list, auto& other) { list.fields(other); });
   stream.list(arguments, [](auto& list, auto& argument) { list.fields(argument.index, argument.worth); });
-  stream.fields(other_rows, may_stream, widening_percent, is_baseline, transformations.bits, width_reason, remarks,
-                compile_nanoseconds, object.bytes, object.has_debug_info);
+  stream.fields(other_rows, may_stream, may_turn_loops, widening_percent, is_baseline, transformations.bits,
+                width_reason, remarks, compile_nanoseconds, object.bytes, object.has_debug_info);
   stream.list(object.sources, [](auto& list, auto& source) { list.fields(source.path, source.text); });
   bool has_checks = check_table != nullptr;
   stream.fields(has_checks);

@@ -18,6 +18,7 @@
 #include "compiler/vectorizer/guards.h"
 #include "compiler/vectorizer/guesses.h"
 #include "compiler/vectorizer/instructions.h"
+#include "compiler/vectorizer/whole_tests.h"
 
 namespace weft::compiler {
 
@@ -192,6 +193,7 @@ class Linearizer {
       emit_guard(*guard, mask);
     } else if (shapes_.branch_diverges(block)) {
       lanes_.remarks.add_divergent(*branch, shapes_);
+      note_whole_tests(node, *branch);
       Value* condition = lanes_.vector(branch->getCondition());
       take_edge(block, branch->getSuccessor(0), lanes_.active_where(condition));
       take_edge(block, branch->getSuccessor(1), lanes_.active_where(ir_.CreateNot(condition)));
@@ -206,6 +208,19 @@ class Linearizer {
       only_if(
           lanes_.scalar(branch->getCondition()), [&] { arm(0); }, [&] { arm(1); },
           branch->getMetadata(LLVMContext::MD_prof));
+    }
+  }
+
+  // For the sides that only this branch leads to.
+  void note_whole_tests(const ControlNode& node, const BranchInst& branch) {
+    const std::optional<WholeTest> test = lanes_.mask ? std::nullopt : test_whole_vector(lanes_, branch.getCondition());
+    for (const unsigned side : {0, 1}) {
+      const ControlNode& target = tree_.target(branch.getSuccessor(side));
+      if (target.parent != &node || target.block->getSinglePredecessor() != node.block) continue;
+      whole_tests_[&target] = test && side == 1 ? test->inverse() : test;
+      if (!test) continue;
+      lanes_.remarks.note(Transformation::whole_tests);
+      lanes_.remarks.add(branch, "it compares ids, so one test decides this for most vectors");
     }
   }
 
@@ -233,11 +248,13 @@ class Linearizer {
       return;
     }
     MDNode* if_rare = is_rare(*node.block) ? MDBuilder(ir_.getContext()).createUnlikelyBranchWeights() : nullptr;
-    const auto masked = [&] { only_if(lanes_.any(arrived), [&] { enter(node, arrived); }, [] {}, if_rare); };
+    const std::optional<WholeTest> test = whole_tests_.lookup(&node);
+    const auto if_any = [&] { only_if(lanes_.any(arrived), [&] { enter(node, arrived); }, [] {}, if_rare); };
+    const auto masked = [&] { test ? only_if(test->never, [] {}, if_any) : if_any(); };
     if (is_harmless_without_lanes(node)) {
       enter(node, arrived);
     } else if (!parent_mask && !if_rare && afford_unmasked_copy(node)) {
-      only_if(lanes_.all(arrived), [&] { enter(node, nullptr); }, masked);
+      only_if(test ? test->always : lanes_.all(arrived), [&] { enter(node, nullptr); }, masked);
     } else {
       masked();
     }
@@ -349,6 +366,7 @@ class Linearizer {
   SmallVector<AllocaInst*> results_;
   DenseMap<const PHINode*, PhiVariables> phis_;
   DenseMap<const ControlNode*, AllocaInst*> arrivals_;
+  DenseMap<const ControlNode*, std::optional<WholeTest>> whole_tests_;  // Of the lanes that arrive.
   DenseMap<const ControlNode*, bool> touches_memory_;
   DenseMap<const BasicBlock*, LoopBlocks> uniform_loops_;
 };

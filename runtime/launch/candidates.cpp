@@ -125,6 +125,11 @@ class Search {
       consider(choices, width, now.streams_output ? kSmallGain : kLargeGain,
                join("to try stores that ", now.streams_output ? "use" : "bypass", " the caches"));
     }
+    if (others.turns_loops) {
+      Choices choices = now;
+      choices.turns_loops = !now.turns_loops;
+      consider(choices, width, kSmallGain, "to try a loop in the other order");
+    }
     if (code_.layout.lane_axis != now.lane_axis) {
       Choices choices = now;
       choices.open_axes = 0;
@@ -152,8 +157,8 @@ class Search {
              (code.choices.rows == choices.rows ||
               code.rows == (choices.rows != 0 ? choices.rows : code_.layout.rows)) &&
              code.choices.streams_output == choices.streams_output && code.choices.open_axes == choices.open_axes &&
-             code.choices.merges_groups == choices.merges_groups && implies(facts_, code.relies_on) &&
-             gain_from_facts(history_, facts_, code.facts) == 0;
+             code.choices.merges_groups == choices.merges_groups && code.choices.turns_loops == choices.turns_loops &&
+             implies(facts_, code.relies_on) && gain_from_facts(history_, facts_, code.facts) == 0;
     });
   }
 

@@ -37,6 +37,7 @@ Variant draw_variant(const Variant& facts, const compiler::Program& program, siz
   if (one_in(4)) kept.disjoint_buffers = false;
   for (compiler::ArgumentFacts* known : {&kept.values, &kept.image_formats, &kept.buffer_sizes})
     std::erase_if(*known, [&](const compiler::ArgumentFact&) { return one_in(4); });
+  choices.turns_loops = one_in(3);
   return variant;
 }
 

@@ -16,15 +16,17 @@ using compiler::LaneAxis;
 
 // Enough groups for stealing to even out the threads.
 constexpr uint64_t kGroupsPerThread = 8;
+constexpr uint64_t kLongRowsPerThread = 2;
 // A kernel that leaves its local size open, yet looks at it, was written for the sizes that GPUs choose.
 constexpr uint64_t kUsualGroupSize = 256;
 // A row this long fills a vector well enough.
 constexpr uint64_t kLongRow = 8;
 
 // A power of two. Having a group for every thread counts most, then whole vectors, then groups to steal.
-uint64_t ideal_group_size(uint64_t items, unsigned threads, uint64_t width = compiler::kMaxWidth) {
+uint64_t ideal_group_size(uint64_t items, unsigned threads, uint64_t width = compiler::kMaxWidth,
+                          uint64_t groups = kGroupsPerThread) {
   const uint64_t per_thread = divide_up(items, threads);
-  const uint64_t wanted = std::max(per_thread / kGroupsPerThread, std::min(per_thread, width));
+  const uint64_t wanted = std::max(per_thread / groups, std::min(per_thread, width));
   return std::bit_floor(std::min<uint64_t>(wanted, target::kMaxGroupSize));
 }
 
@@ -119,8 +121,9 @@ abi::Extent local_size_for(const KernelInfo& kernel, const Range& range, const c
                            unsigned threads) {
   const uint64_t merged = layout.merged_group_size;
   if (merged == 0 && (kernel.observes_group || layout.lane_axis == LaneAxis::linear)) return range.local_size;
-  const uint64_t items =
-      std::max(ideal_group_size(volume(range.global_size), threads, layout.width * layout.rows), merged);
+  const uint64_t items = std::max(ideal_group_size(volume(range.global_size), threads, layout.width * layout.rows,
+                                                   layout.gains_from_long_rows ? kLongRowsPerThread : kGroupsPerThread),
+                                  merged);
   if (layout.lane_axis == LaneAxis::y || layout.lane_axis == LaneAxis::z) {
     const auto along = static_cast<size_t>(layout.lane_axis);
     abi::Extent size = range.global_size;

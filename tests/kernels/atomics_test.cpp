@@ -39,6 +39,15 @@ TEST_F(Atomics, ALocalHistogramCountsCollidingLanes) {
               [](Item w) { return (w.size - w.lid % 3 + 2) / 3; });
 }
 
+TEST_F(Atomics, ALargeHistogramCountsEveryChunkOfEveryThread) {
+  constexpr int kBins = 50'000;
+  constexpr int kEach = 40;
+  const Kernel k = kernel("kernel void k(global int* bins) { atomic_inc(bins + get_global_id(0) * 7 % 50000); }");
+  const Memory bins = zeros<int>(kBins);
+  for (int launch = 0; launch < 3; ++launch) run(k, {.global = {size_t{kBins} * kEach}}, bins);
+  EXPECT_EQ(read<int>(bins), std::vector(kBins, 3 * kEach));
+}
+
 TEST_F(Atomics, ACompareExchangeLoopAddsFloats) {
   const Kernel k = kernel(R"(
     kernel void k(volatile global int* sum) {

@@ -56,5 +56,31 @@ TEST_F(Guards, ThoseTurnedAwayMayHaveWorkOfTheirOwn) {
               [](Item w) { return w.lid < w.size / 4 ? 1 : 2 * static_cast<int>(w.lid % 3 == 0); });
 }
 
+TEST_F(Guards, IdsMayWrapBetweenTheEndsOfAVector) {
+  const auto wrapped = [](Item w) { return static_cast<int32_t>(0x7fffffedU + w.i); };
+  expect_each("if (i + 0x7fffffed < size) out[i] = 1;", [&](Item w) { return static_cast<int>(wrapped(w) < w.size); });
+  expect_each("if ((long)(i + 0x7fffffed) > size) out[i] = 1;",
+              [&](Item w) { return static_cast<int>(wrapped(w) > w.size); });
+  expect_each("if ((uchar)(i * 3 + 200) <= size * 3) out[i] = 1;",
+              [](Item w) { return static_cast<int>((w.i * 3 + 200) % 256 <= w.size * 3); });
+  expect_each("if (size - 2 * i != 6 && (ulong)(uint)(i - 5) < 0xfffffffeUL + size % 2) out[i] = 1;", [](Item w) {
+    return static_cast<int>(w.size - 2 * w.i != 6 && static_cast<uint32_t>(w.i - 5) < 0xfffffffeUL + w.size % 2);
+  });
+}
+
+TEST_F(Guards, ARangeOfTwoDimensionsMayBeFarLargerThanItsGuard) {
+  constexpr int kSide = 200;
+  const Kernel k = kernel(R"(
+    kernel void k(global int* out, int n, int m) {
+      const int x = get_global_id(0), y = get_global_id(1);
+      if (x < n && y < m) out[y * 200 + x] = 1;
+    }
+  )");
+  for (const auto [n, m] : {std::pair(37, 150), {200, 1}, {0, 200}, {1000, 1000}}) {
+    EXPECT_EQ(output_of<int>(k, {.global = {kSide, kSide}}, n, m),
+              table(kSide * kSide, [n = n, m = m](int i) { return static_cast<int>(i % kSide < n && i / kSide < m); }));
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -27,6 +27,8 @@ foreach(
   meeting_points.cl
   merged_groups.cl
   outward_loops.cl
+  tile_prefetch.cl
+  whole_tests.cl
   private_atomics.cl
   private_memory.cl
   row_blocks.cl

@@ -22,3 +22,16 @@ kernel void rows_share_loads(global float* c, global const float* a, global cons
   for (int k = 0; k < n; ++k) sum += a[y * n + k] * b[k * n + x];
   c[y * n + x] = sum;
 }
+
+// CHECK-LABEL: columns:
+// CHECK: an iteration at a time
+kernel void columns(global float* a, int n) {
+  for (int k = 0; k < n; ++k) a[k * n + get_global_id(0)] *= 2;
+}
+
+// CHECK-LABEL: guarded_columns:
+// CHECK-NOT: an iteration at a time
+kernel void guarded_columns(global float* a, int n) {
+  if (get_global_id(0) >= n) return;
+  for (int k = 0; k < n; ++k) a[k * n + get_global_id(0)] *= 2;
+}

@@ -2,12 +2,14 @@
 // the bound is the same along the row, and the other side rises. Here both are often untrue.
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "tests/random/generator/generator.h"
 
 namespace weft::random {
 
-// The side of the comparison that follows from the local id. It may lie outside its Index's range, which is that of
+// The side of the comparison that follows from an id. It may lie outside its Index's range, which is that of
 // the bounds that are worth trying.
 Index Generator::guarded_place() {
   const Launch& launch = program_.launch;
@@ -38,6 +40,10 @@ Index Generator::guarded_place() {
     }
     case 8:
       return linear_id(Query::local_id, id.type.scalar);
+    case 9:
+    case 10:
+    case 11:
+      return {position(Query::global_id, along, id.type.scalar), static_cast<int64_t>(launch.global(along)) - 1};
     default:
       return {id, high};
   }
@@ -79,6 +85,12 @@ Prepared Generator::guard_bound(const Index& place) {
 }
 
 Expression Generator::guard_test(const Index& place, const Expression& bound) {
+  // As in `if (x < n && y < m)`. The other test may or may not be the same along a row.
+  if (dice_.percent(25)) {
+    std::vector<Expression> tests{guard_test(place, bound), guard(any_shape())};
+    if (dice_.percent(50)) std::swap(tests[0], tests[1]);
+    return {dice_.percent(75) ? Op::logical_and : Op::logical_or, kInt, 0, tests};
+  }
   if (dice_.percent(20)) return binary(dice_.pick({Op::greater, Op::greater_equal, Op::equal}), bound, place.value);
   if (dice_.percent(10)) return binary(dice_.pick({Op::greater, Op::greater_equal, Op::not_equal}), place.value, bound);
   return binary(dice_.pick({Op::less, Op::less, Op::less_equal, Op::equal}), place.value, bound);
