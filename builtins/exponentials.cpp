@@ -73,6 +73,12 @@ Sum<T> extended_log2(T x) {
   return {high, fma(s, fma(z, log2_series(z), kSlopeRest), small_terms)};
 }
 
+// Where denormals count as zero, the host's routine would take one for a number in some steps and for zero in others.
+template <Real T>
+T power_by_host(T x, T y) {
+  return host::pow(x == 0 ? as<T>(bits_of(x) & kSignBit<T>) : x, y);
+}
+
 template <Real T>
 T power(T x, T y) {
   // Up to this power of two, the logarithm's extra bits are enough and the result is normal.
@@ -80,7 +86,7 @@ T power(T x, T y) {
   // People expect these to be exact, and y is often a constant. The product makes a NaN quiet.
   const bool is_plain = y == 1 || y == 2;
   const T plain = y == 1 && !is_nan(x) ? x : x * x;
-  if (!has_fma()) return is_plain ? plain : host::pow(x, y);
+  if (!has_fma()) return is_plain ? plain : power_by_host(x, y);
 
   const T base = real::abs(x);
   const auto [high, low] = extended_log2(base);
@@ -97,7 +103,7 @@ T power(T x, T y) {
     if (x < 0 && real::trunc(y) != y) result = kNan<T>;
     if (is_plain) result = plain;
     return usual_or(is_plain || vanishes || (is_positive_normal(base) && in_reach), result,
-                    [&] { return host::pow(x, y); });
+                    [&] { return power_by_host(x, y); });
   });
 }
 
@@ -170,7 +176,7 @@ struct Exponentials {
     const T rough = power(base, exponent);
     // The exponent's rounding is magnified by the logarithm of the base.
     const T rounding = fma(-exponent, T(n), T(1)) * exponent;
-    const T root = rough > 0 && rough < kInfinity<T> ? mad(rough, rounding * log(base), rough) : rough;
+    const T root = base > 0 && rough > 0 && rough < kInfinity<T> ? mad(rough, rounding * log(base), rough) : rough;
     if (n % 2 != 0) return real::copysign(root, x);
     return n == 0 || x < 0 ? kNan<T> : root;
   }

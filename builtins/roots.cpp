@@ -19,14 +19,10 @@ T refined(T x, T y, Terms... terms) {
 float inverse_root(float x) { return refined(x, host::fine_rsqrt_estimate(x), 0.5F); }
 
 double inverse_root(double x) {
-  if (has_fine_estimates()) return refined(x, host::fine_rsqrt_estimate(x), 0.5, 0.375, 0.3125);
-  // The divider is several times faster on floats, and works beside the multipliers.
-  return refined(x, static_cast<double>(1 / real::sqrt(static_cast<float>(x))), 0.5, 0.375);
-}
-
-template <Real T>
-bool suits_inverse_root(T x) {
-  return Same<T, float> || has_fine_estimates() ? is_positive_normal(x) : x >= T(0x1p-126) && x <= T(0x1p127);
+  // Halving and negating the exponent gives nearly five right bits.
+  const auto rough = as<double>(0x5fe6ec85e7de30da - bits_of(x) / 2);
+  const double estimate = has_fine_estimates() ? host::fine_rsqrt_estimate(x) : refined(x, rough, 0.5, 0.375, 0.3125);
+  return refined(x, estimate, 0.5, 0.375, 0.3125);
 }
 
 // For positive normal numbers.
@@ -56,7 +52,7 @@ struct Roots {
   static T rsqrt(T x) {
     const auto divided = [&] { return 1 / real::sqrt(x); };
     if (Same<T, float> ? !has_fine_estimates() : !has_fma()) return divided();
-    return usual_or(suits_inverse_root(x), inverse_root(x), divided);
+    return usual_or(is_positive_normal(x), inverse_root(x), divided);
   }
 
   static T cbrt(T x) {

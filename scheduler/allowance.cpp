@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <locale>
@@ -85,7 +86,9 @@ CpuList main_threads_cpus() {
 }
 
 CpuList find_allowed_cpus() {
-  const CpuList bound = main_threads_cpus();
+  CpuList bound = main_threads_cpus();
+  // Places that come from this list may lie outside the mask that the process was given.
+  if (std::getenv("GOMP_CPU_AFFINITY") != nullptr) return bound;
   std::set<unsigned> cpus(bound.begin(), bound.end());
   for (const std::string& library : loaded_copies_of_libgomp()) {
     const std::vector<CpuList> places = openmp_places(library);

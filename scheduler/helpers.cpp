@@ -18,6 +18,7 @@
 #include "scheduler/hand_over.h"
 #include "scheduler/shared_range.h"
 #include "scheduler/thread.h"
+#include "target/float_mode.h"
 
 namespace weft::scheduler {
 namespace {
@@ -25,11 +26,14 @@ namespace {
 // A crew that is busy for long must not pile up tasks for ranges that have ended.
 constexpr unsigned kMaxUnansweredCalls = 2;
 constexpr unsigned kMaxCallersAtOnce = 3;
+// With no slot to spare, a caller could miss the free one while others come and go.
+constexpr unsigned kSlotsForCallers = 2 * kMaxCallersAtOnce;
 // The last chunks end at about the same time, unless a thread has lost its core. Sleeping frees one for it.
 constexpr uint64_t kSpinNanoseconds = 3'000;
 constexpr uint64_t kYieldNanoseconds = 200'000;
 
-// A helper's place in its crew.
+// A helper's crew, and its place there.
+thread_local const void* own_arena = nullptr;
 thread_local unsigned own_seat = 0;
 
 // Holds one of an arena's slots for callers. Those are held only for a moment.
@@ -109,12 +113,13 @@ class Helpers::Arena {
   };
 
   Arena(unsigned size, const CpuList& cpus)
-      : size_(size), cpus_(cpus), tasks_(static_cast<int>(size + kMaxCallersAtOnce), size + kMaxCallersAtOnce) {}
+      : size_(size), cpus_(cpus), tasks_(static_cast<int>(size + kSlotsForCallers), size + kSlotsForCallers) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
   ~Arena() {
     if (!is_started_) return;
+    const target::FloatMode own_flags;
     for (Thread& thread : threads_) thread.never_run = {};
     for (const Thread& thread : threads_) pthread_join(thread.id, nullptr);
     try {
@@ -125,6 +130,7 @@ class Helpers::Arena {
 
   void call(const Request& request) {
     if (is_behind() && put_in_backlog(request)) return;
+    const target::FloatMode own_flags;  // oneTBB would clear the host's.
     if (!is_started_.load(std::memory_order_relaxed) && !is_started_.exchange(true)) start();
     const CallersSlot slot(callers_);
     tasks_.execute([&] {
@@ -149,6 +155,7 @@ class Helpers::Arena {
     void operator()() const {
       hand_over_.take();
       --arena_.unanswered_;
+      if (own_arena != &arena_) return;
       serve(request_);
       if (arena_.has_backlog_) std::ranges::for_each(arena_.backlog(), serve);
     }
@@ -203,6 +210,7 @@ class Helpers::Arena {
       std::list<Thread> added(1);
       Thread& thread = added.front();
       thread.id = process::start_joinable_thread("weft-helper", kStackBytes, [this, &thread, seat] {
+        own_arena = this;
         own_seat = seat;
         tasks_.execute([&] { thread.stay.wait(); });
       });

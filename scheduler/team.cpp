@@ -21,8 +21,9 @@ constexpr uint64_t kSamplesPerPart = 8;
 // If it is expected to be short, each step is this many times longer than the one before.
 constexpr uint64_t kStepGrowth = 16;
 // Reading the topology is slow, so helpers work unplaced meanwhile. But pages stay where they are first touched, so a
-// range that may place some waits for it, if the team is large enough that it may well span nodes.
-constexpr unsigned kLeastSizeToWaitForTopology = 24;
+// range that may place some waits for it, if the team may well span nodes or the range takes longer still.
+constexpr unsigned kLeastSizeOfLargeTeam = 24;
+constexpr uint64_t kBytesToRepayTopology = 256 << 20;
 
 thread_local unsigned reasons_to_be_alone = 0;
 
@@ -96,7 +97,7 @@ class Team::Forks {
     std::erase(teams_, team);
     if (helpers_are_lost) [[maybe_unused]]
       const Helpers* abandoned = team->helpers_.release();
-    team->helpers_.reset();
+    team->dismiss();
   }
 
  private:
@@ -107,7 +108,7 @@ class Team::Forks {
   void prepare() {
     mutex_.lock();
     if (helpers_are_lost) return;
-    for (; closed_ < teams_.size() && teams_[closed_]->gate_.try_lock(); ++closed_) teams_[closed_]->helpers_.reset();
+    for (; closed_ < teams_.size() && teams_[closed_]->gate_.try_lock(); ++closed_) teams_[closed_]->dismiss();
   }
 
   void resume_parent() {
@@ -140,38 +141,42 @@ Team::~Team() { Forks::instance().remove(this); }
 // Two threads work alike wherever they are.
 bool Team::needs_topology() const { return size_ > 2 && size_ == cpus_.size(); }
 
-Team::Use Team::use_helpers(bool places_pages) {
-  if (places_pages && needs_topology() && size_ >= kLeastSizeToWaitForTopology) machine();
-  for (Use use(gate_);; use.lock()) {
-    if (helpers_ && is_seated_) return use;
-    const Topology* topology = needs_topology() ? machine_if_read() : nullptr;
-    if (helpers_ && topology == nullptr) return use;
-    const bool can_go_on = helpers_ != nullptr;
-    use.unlock();
-    if (const std::unique_lock change(gate_, std::try_to_lock); change) {
-      if (helpers_ && is_seated_) continue;
-      helpers_.reset();
-      helpers_ = std::make_unique<Helpers>(Seating(topology != nullptr ? *topology : Topology(), cpus_, size_));
-      is_seated_ = topology != nullptr || !needs_topology();
-    } else if (can_go_on) {
-      use.lock();
-      if (helpers_) return use;
-      use.unlock();
-    }
+Team::Use Team::use_helpers(uint64_t placed_bytes) {
+  if (needs_topology() && !is_seated_) {
+    if (placed_bytes >= (size_ >= kLeastSizeOfLargeTeam ? 1 : kBytesToRepayTopology)) machine();
+    if (machine_if_read() != nullptr) dismiss_if_idle([this] { return !is_seated_; });
   }
+  Use use(gate_);
+  if (has_helpers_) return use;
+  const std::scoped_lock lock(making_);
+  if (has_helpers_) return use;
+  const Topology* topology = needs_topology() ? machine_if_read() : nullptr;
+  helpers_ = std::make_unique<Helpers>(Seating(topology != nullptr ? *topology : Topology(), cpus_, size_));
+  is_seated_ = topology != nullptr;
+  has_helpers_ = true;
+  return use;
+}
+
+void Team::dismiss() {
+  has_helpers_ = false;
+  helpers_.reset();
+}
+
+void Team::dismiss_if_idle(const std::function<bool()>& is_still_wanted) {
+  if (const std::unique_lock change(gate_, std::try_to_lock); change && is_still_wanted()) dismiss();
 }
 
 bool Team::spans_nodes() {
   if (!needs_topology() || Forks::has_lost_helpers()) return false;
-  const Use use = use_helpers(true);
+  const Use use = use_helpers(1);
   return helpers_->seating().node_count() > 1;
 }
 
 Effort Team::share_among(const Workload& work, const Staffing& staffing, const RangeBody& body) {
   if (staffing.members > 1 && reasons_to_be_alone == 0 && !Forks::has_lost_helpers()) {
-    const Use use = use_helpers(staffing.is_spread);
-    if (!is_warm_.load(std::memory_order_relaxed) && !is_warm_.exchange(true) && !is_seated_)
-      read_machine_in_background();
+    const Use use = use_helpers(staffing.is_spread ? work.bytes : 0);
+    const bool is_first = !is_warm_.load(std::memory_order_relaxed) && !is_warm_.exchange(true);
+    if (is_first && needs_topology() && !is_seated_) read_machine_in_background();
     return helpers_->share(work, staffing, body);
   }
   const uint64_t start = now_nanoseconds();
@@ -188,10 +193,10 @@ void Team::share_in_passing(const Workload& work, uint64_t nanoseconds, const Ra
   const Staffing staffing = staffing_for(work, nanoseconds, size_);
   if (!staffing.is_spread || Forks::has_lost_helpers()) return do_alone(work, body);
   {
-    const Use use = use_helpers(true);
+    const Use use = use_helpers(work.bytes);
     helpers_->share(work, staffing, body);
   }
-  if (const std::unique_lock change(gate_, std::try_to_lock); change && !is_warm_) helpers_.reset();
+  dismiss_if_idle([this] { return !is_warm_; });
 }
 
 Effort Team::start_alone(const Workload& work, bool is_expected_short, Clock clock, const RangeBody& body) {

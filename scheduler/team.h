@@ -10,7 +10,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <shared_mutex>
 
 #include "scheduler/allowance.h"
@@ -57,16 +59,21 @@ class Team {
 
   Effort share_among(const Workload& work, const Staffing& staffing, const RangeBody& body);
   Effort start_alone(const Workload& work, bool is_expected_short, Clock clock, const RangeBody& body);
-  Use use_helpers(bool places_pages);
+  Use use_helpers(uint64_t placed_bytes);
+  void dismiss();
+  void dismiss_if_idle(const std::function<bool()>& is_still_wanted);
   bool needs_topology() const;
 
   const CpuList cpus_;
   const unsigned size_;
   // Each range that is shared holds it as a reader. Nobody waits to write, so it never holds a range up for long.
   std::shared_mutex gate_;
+  // The first reader makes the helpers, and only a writer ends them.
+  std::mutex making_;
   std::unique_ptr<Helpers> helpers_;
-  bool is_seated_ = false;             // By the topology, if it needs that.
-  std::atomic<bool> is_warm_ = false;  // Its helpers are there to stay.
+  std::atomic<bool> has_helpers_ = false;
+  std::atomic<bool> is_seated_ = false;  // By the topology.
+  std::atomic<bool> is_warm_ = false;    // Its helpers are there to stay.
 };
 
 }  // namespace weft::scheduler

@@ -1,6 +1,7 @@
 #include "scheduler/topology.h"
 
 #include <hwloc.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -21,6 +22,18 @@ uint64_t ancestor(hwloc_obj_t object, const Fits& fits) {
 }
 
 std::atomic<const Topology*> known_machine = nullptr;
+
+// hwloc has locks of its own, so a fork waits for a reading to end.
+std::mutex& reading() {
+  static std::mutex mutex;
+  [[maybe_unused]] static const int kWatchingForks =
+      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  return mutex;
+}
+
+void read_machine_once() {
+  if (known_machine == nullptr) known_machine = new Topology(read_topology());
+}
 
 // hwloc lists the kinds of core from the slowest, if it can rank them.
 unsigned slowness_of(hwloc_topology_t topology, hwloc_obj_t unit) {
@@ -57,29 +70,26 @@ Topology read_topology() {
   return cpus;
 }
 
-// Takes no lock, since a fork could leave one locked for good.
 const Topology& machine() {
-  const Topology* earlier = machine_if_read();
-  if (earlier != nullptr) return *earlier;
-  auto read = std::make_unique<const Topology>(read_topology());
-  return known_machine.compare_exchange_strong(earlier, read.get()) ? *read.release() : *earlier;
+  if (const Topology* known = machine_if_read()) return *known;
+  const std::scoped_lock lock(reading());
+  read_machine_once();
+  return *known_machine;
 }
 
 const Topology* machine_if_read() { return known_machine.load(); }
 
 // hwloc loads libraries, which must not happen while exit() destroys them.
 void read_machine_in_background() {
-  static std::mutex busy;
   static bool is_exiting = false;
   [[maybe_unused]] static const int kWatchingExit = std::atexit([] {
-    if (threads_lost_in_fork()) return;
-    const std::scoped_lock lock(busy);
+    const std::scoped_lock lock(reading());
     is_exiting = true;
   });
   try {
-    start_thread("weft-topology", [] {
-      const std::scoped_lock lock(busy);
-      if (!is_exiting) machine();
+    start_thread("weft-topology", [&mutex = reading()] {
+      const std::scoped_lock lock(mutex);
+      if (!is_exiting) read_machine_once();
     });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): threads that are not placed only cost time.
   }

@@ -12,7 +12,7 @@ namespace weft::compiler {
 // The parameters and variables that an instruction may reach. Null stands for any memory.
 inline llvm::SmallVector<const llvm::Value*, 2> objects_of(const llvm::Instruction& access) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&access);
-  if (call && !call->getCalledFunction()->isDeclaration()) return {nullptr};
+  if (call && !(call->getCalledFunction() && call->getCalledFunction()->isDeclaration())) return {nullptr};
   llvm::SmallVector<const llvm::Value*, 2> objects;
   for (const llvm::Value* operand : access.operand_values()) {
     if (operand->getType()->isPointerTy() && !llvm::isa<llvm::Function>(operand))

@@ -91,8 +91,8 @@ class RestFails {
     // In a part of the guard that it does not come to, a work-item may compute poison.
     const bool is_whole_guard = test == cast<BranchInst>(*ir_.GetInsertPoint()).getCondition();
     if (!shapes_.is_uniform(bound) || !(is_whole_guard ? rises(place) : is_id(place))) return nullptr;
-    return ir_.CreateICmp(CmpInst::getInversePredicate(passes), place,
-                          is_whole_guard ? bound : ir_.CreateFreeze(bound));
+    if (!is_whole_guard) bound = ir_.CreateFreeze(bound);
+    return ir_.CreateICmp(CmpInst::getInversePredicate(passes), place, bound);
   }
 
   IRBuilder<> ir_;

@@ -21,13 +21,23 @@ bool may_count(const SCEV* value, const Loop& loop) {
 }
 
 bool has_mixed_wraps(const Loop& loop, ScalarEvolution& evolution) {
+  // The number of iterations may itself hold only if a counter does not wrap, as with `i <= n` without sign.
+  SmallVector<const SCEVPredicate*> assumed;
+  evolution.getPredicatedBackedgeTakenCount(&loop, assumed);
+  evolution.getPredicatedSymbolicMaxBackedgeTakenCount(&loop, assumed);
   const Type* seen = nullptr;
+  // A narrow counter is there to wrap, so it needs no second width to be refused.
+  const auto is_another_width = [&](const Type* type) {
+    return type->getScalarSizeInBits() < 32 || (seen = seen ? seen : type) != type;
+  };
+  for (const SCEVPredicate* predicate : assumed) {
+    const auto* no_wrap = dyn_cast<SCEVWrapPredicate>(predicate);
+    if (no_wrap && is_another_width(evolution.getEffectiveSCEVType(no_wrap->getExpr()->getType()))) return true;
+  }
   const auto extends_another_width = [&](const SCEV* part) {
     if (!isa<SCEVZeroExtendExpr, SCEVSignExtendExpr>(part)) return false;
     const SCEV* narrow = cast<SCEVCastExpr>(part)->getOperand();
-    if (!may_count(narrow, loop)) return false;
-    if (!seen) seen = narrow->getType();
-    return seen != narrow->getType();
+    return may_count(narrow, loop) && is_another_width(narrow->getType());
   };
   return any_of(loop.blocks(), [&](BasicBlock* block) {
     return any_of(*block, [&](Instruction& value) {

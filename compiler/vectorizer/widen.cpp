@@ -28,6 +28,7 @@ namespace {
 
 // A block this short is cheaper to run with no lanes than to branch around.
 constexpr unsigned kMaxSpeculatedInstructions = 16;
+constexpr unsigned kMaxSpeculatedIfRare = 5;
 // Copies without masks may add this many instructions, beyond twice the function's own.
 constexpr unsigned kCopyAllowance = 200;
 
@@ -329,6 +330,9 @@ class Linearizer {
   bool is_harmless_without_lanes(const ControlNode& node) const {
     if (node.is_loop() || !node.children.empty() || node.instruction_count > kMaxSpeculatedInstructions) return false;
     if (succ_size(node.block) == 2 && !shapes_.branch_diverges(node.block)) return false;
+    const auto divides = [](const Instruction& instruction) { return instruction.getOpcode() == Instruction::FDiv; };
+    if (is_rare(*node.block) && (node.instruction_count > kMaxSpeculatedIfRare || any_of(*node.block, divides)))
+      return false;
     const Loop* loop = tree_.loops()[node.block];
     if (loop && loop->isLoopLatch(node.block) && !shapes_.loop_diverges(loop->getHeader())) return false;
     return all_of(*node.block, [](const Instruction& instruction) {

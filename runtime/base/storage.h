@@ -12,6 +12,7 @@ struct Storage {
   std::byte* data = nullptr;
   size_t size = 0;
   bool is_read_only = false;               // To kernels.
+  bool is_the_hosts = false;               // It may be a mapped file.
   std::shared_ptr<const Storage> whole{};  // What it is a part of, or null if it owns its bytes.
 };
 

@@ -11,9 +11,11 @@ Memory::Memory(Context& context, MemoryRequest request)
   if (request_.parent != nullptr) {
     parent_ = request_.parent->shared_from_this();
     storage_.data = parent_->data() + request_.offset;
+    storage_.is_the_hosts = parent_->storage_.is_the_hosts;
     storage_.whole = parent_->root().storage();
   } else if (has(CL_MEM_USE_HOST_PTR)) {
     storage_.data = static_cast<std::byte*>(request_.host_pointer);
+    storage_.is_the_hosts = true;
   } else {
     allocation_ = Allocation(size());
     storage_.data = allocation_.data();

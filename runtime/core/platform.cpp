@@ -7,6 +7,7 @@
 #include "runtime/base/host.h"
 #include "runtime/base/settings.h"
 #include "scheduler/allowance.h"
+#include "target/float_mode.h"
 
 namespace weft::core {
 
@@ -24,6 +25,7 @@ cl_device_type Device::type() { return settings().pose_as_gpu ? CL_DEVICE_TYPE_G
 
 const Device::Share& Device::share() const {
   std::call_once(measured_, [this] {
+    const target::FloatMode own_flags;  // std::filesystem::path computes in floats.
     using Waiters = scheduler::Runners::Waiters;
     const auto take = [this](const scheduler::CpuList& cpus, uint64_t threads, Waiters waiters, uint64_t bytes) {
       // A second runner keeps one long command from holding up every other queue on a single CPU.

@@ -12,14 +12,18 @@ namespace weft::launch {
 namespace {
 
 constexpr size_t kLeastPlacedBytes = 4 * kMiB;
+// A larger buffer may be a pool, most of which should stay without pages.
+constexpr size_t kMostBytesForItem = 16;
 constexpr uint64_t kNanosecondsForPage = 500;
 
 }  // namespace
 
-void place_new_pages(scheduler::Team& team, const Arguments& arguments) {
-  for (const BoundMemory& bound : arguments.memory) {
+void place_new_pages(scheduler::Team& team, const LaunchView& launch) {
+  for (const BoundMemory& bound : launch.arguments.memory) {
     const Storage& memory = *bound.memory;
-    if (memory.size < kLeastPlacedBytes || memory.is_read_only || !team.spans_nodes()) continue;
+    const bool may_fill = !memory.is_read_only && !launch.kernel.arguments[bound.index].is_const &&
+                          memory.size / kMostBytesForItem <= volume(launch.range.global_size);
+    if (memory.size < kLeastPlacedBytes || memory.is_the_hosts || !may_fill || !team.spans_nodes()) continue;
     const auto start = reinterpret_cast<uintptr_t>(memory.data);
     const scheduler::Workload pages{.first = divide_up(start, target::kPageBytes),
                                     .end = (start + memory.size) / target::kPageBytes,

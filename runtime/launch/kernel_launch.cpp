@@ -117,7 +117,7 @@ void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
     const uint64_t end = turn.wants_time && !turn.is_whole && !runner
                              ? end_of_slice(launch, first, team_.size(), turn.item_picoseconds, turn.is_duel)
                              : groups;
-    if (first == 0 && end != groups) place_new_pages(team_, arguments_);
+    if (first == 0 && end != groups) place_new_pages(team_, view());
     const uint64_t start = turn.wants_time ? scheduler::now_nanoseconds() : 0;
     turn.code->rate.assume(turn.item_picoseconds);
     run_slice(*turn.code, launch, first, end, runner.get());

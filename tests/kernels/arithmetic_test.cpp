@@ -161,5 +161,15 @@ TEST_F(Arithmetic, UniformAndVaryingOperandsGiveTheSameBits) {
   }
 }
 
+TEST_F(Arithmetic, PowersOfADenormalAreThoseOfZeroWhereItCountsAsZero) {
+  const Kernel k = kernel(R"(
+    kernel void k(global float* out, float tiny) {
+      const int i = get_global_id(0);
+      out[i] = i % 2 == 0 ? rootn(tiny, -2 - i) : pow(tiny, -0.5f * i);
+    })",
+                          "-cl-denorms-are-zero");
+  EXPECT_EQ(output_of<float>(k, {.global = {8}}, 0x1p-128F), std::vector(8, std::numeric_limits<float>::infinity()));
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -131,6 +131,19 @@ TEST_F(Arrangements, ASingleTaskMayWrapItsCounterInsideAWiderIndex) {
   }
 }
 
+TEST_F(Arrangements, ASingleTaskMayWrapAnIndexInALoopThatIncludesItsBound) {
+  const Memory numbers = buffer(table(700, [](int i) { return i; }));
+  for (const std::string type : {"uint", "ulong"}) {
+    const Kernel sum = kernel(R"(
+      kernel void k(global int* out, global const int* in, uint last) {
+        int sum = 0;
+        for ()" + type + R"( k = 0; k <= last; ++k) sum += in[k & 7];
+        out[0] = sum;
+      })");
+    EXPECT_EQ(output_of<int>(sum, {.global = {1}}, numbers, 600U), std::vector{2100}) << type;
+  }
+}
+
 TEST_F(Arrangements, ASingleTaskMayReadWhatItHasJustWritten) {
   const Kernel shift = kernel(R"(
     kernel void k(global int* v, int distance, int count) {

@@ -106,6 +106,11 @@ TEST(Guest, OpenMpsBindingOfTheMainThreadHidesNoCpuAndAddsNone) {
   const cl_uint expected = std::min(CPU_COUNT(&all), 2);
   expect_in_new_process(bound, [&] { return load_openmp() && compute_units() == expected && runs_a_kernel(); });
   expect_in_new_process(bound, [&] { return bind_to_last_cpu() && load_openmp() && compute_units() == 1; });
+  expect_in_new_process({}, [&] {
+    const bool is_bound = bind_to_last_cpu();
+    setenv("GOMP_CPU_AFFINITY", (std::to_string(sched_getcpu()) + " 0-1").c_str(), 1);
+    return is_bound && load_openmp() && compute_units() == 1;
+  });
   expect_in_new_process(bound, [&] { return load_openmp() && bind_to_last_cpu() && compute_units() == 1; });
 }
 
@@ -124,14 +129,23 @@ TEST(Guest, KernelsIgnoreAndKeepTheHostsFloatingPointState) {
   EXPECT_EQ(session.read<cl_uint>(bits), (std::vector<cl_uint>{0x3f800000, 0x30800000, 0x200, 0x7f800000, 0}));
 }
 
-TEST(Guest, TimingAndSharingLaunchesSetNoFloatingPointFlag) {
-  const Session session;
-  const Kernel add = session.kernel("kernel void k(global float* v) { v[get_global_id(0)] += 0.1f; }");
-  std::vector<float> host(3 << 20);
-  std::feclearexcept(FE_ALL_EXCEPT);
-  const Memory values = session.buffer(host);
-  for (int launch = 0; launch < 200; ++launch) session.run(add, {.global = {host.size()}}, values);
-  EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
+TEST(Guest, StartingTimingAndSharingLeaveTheFloatingPointFlagsAlone) {
+  for (const int flags : {0, FE_INVALID | FE_DIVBYZERO}) {
+    expect_in_new_process({}, [&] {
+      const std::vector<float> host(3 << 20);
+      std::feclearexcept(FE_ALL_EXCEPT);
+      std::feraiseexcept(flags);
+      const Session session;
+      const Kernel add = session.kernel("kernel void k(global float* v) { v[get_global_id(0)] += 0.1f; }");
+      const Memory values = session.buffer(host);
+      for (int launch = 0; launch < 100; ++launch) {
+        std::fesetround(launch % 2 == 0 ? FE_UPWARD : FE_TONEAREST);
+        session.run(add, {.global = {host.size()}}, values);
+        session.read<float>(values);
+      }
+      return std::fetestexcept(FE_ALL_EXCEPT) == flags;
+    });
+  }
 }
 
 // Conversions that the CPU lacks are routines, which raise their exceptions in the x87 unit.

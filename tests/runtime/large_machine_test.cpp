@@ -116,6 +116,20 @@ TEST(LargeMachine, DomainsNestFromSocketsDownToCores) {
   });
 }
 
+TEST(LargeMachine, ALargeBuffersFirstContentsAreCopiedOnBothSockets) {
+  on_large_machine(from_to(0, 128), "128", [] {
+    const Session session;
+    session.buffer(std::vector<char>(256 << 20));
+    const std::scoped_lock lock(confined_mutex);
+    std::set<unsigned> sockets;
+    for (const auto& [thread, cpus] : confined) {
+      EXPECT_EQ(cpus.size(), 16);
+      sockets.insert(*cpus.begin() / 64);
+    }
+    EXPECT_THAT(sockets, ElementsAre(0, 1));
+  });
+}
+
 TEST(LargeMachine, EqualAndCountedPartsAreRunsOfNeighbours) {
   on_large_machine(from_to(0, 128), "128", [] {
     const auto equal = partition(device(), {CL_DEVICE_PARTITION_EQUALLY, 40, 0});

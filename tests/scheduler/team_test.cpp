@@ -88,6 +88,20 @@ TEST(Team, ARangeSharedInPassingLeavesNoThread) {
   EXPECT_TRUE(comes_down_to(before));
 }
 
+TEST(Team, ManyCallersGetOnWhileTheHelpersComeAndGo) {
+  Team fresh(allowed_cpus(), 2);
+  std::vector<std::jthread> callers(32);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
+      for (int round = 0; round < 10; ++round) {
+        EXPECT_TRUE(covers(1000, [&](const RangeBody& body) {
+          fresh.share_in_passing({.end = 1000, .bytes = 1 << 30}, kVeryLong, body);
+        }));
+      }
+    });
+  }
+}
+
 TEST(Team, AMemberIsCalledOnceForAllItsChunks) {
   std::atomic<unsigned> calls = 0;
   std::atomic<unsigned> chunks = 0;

@@ -16,7 +16,7 @@ end:
 }
 
 ; CHECK-LABEL: @a_divergent_branch_needs_a_mask_only_where_lanes_disagree.wide
-; CHECK: icmp eq i4 %{{.*}}, -1
+; CHECK: call i32 @llvm.ssub.sat.i32(i32 %{{.*}}, i32 3)
 ; CHECK: store <4 x i32>
 ; CHECK: icmp ne i4 %{{.*}}, 0
 ; CHECK: @llvm.masked.store.v4i32

@@ -262,6 +262,7 @@ class Generator {
   // runs.cpp
   Block run_accesses(const Expression& start, int length, int count);
   Block row_walk();
+  Block ring_walk();
   Block scattered_run();
 
   Dice dice_;

@@ -43,7 +43,7 @@ Index Generator::guarded_place() {
     case 9:
     case 10:
     case 11:
-      return {position(Query::global_id, along, id.type.scalar), static_cast<int64_t>(launch.global(along)) - 1};
+      return {position(Query::global_id, along, id.type.scalar), static_cast<int64_t>(launch.global()[along]) - 1};
     default:
       return {id, high};
   }

@@ -33,6 +33,7 @@ std::vector<Generator::Pattern> Generator::patterns() const {
           {&Generator::pointer_comparisons, 5},
           {&Generator::walk, 8},
           {&Generator::row_walk, 7},
+          {&Generator::ring_walk, 3},
           {&Generator::scattered_run, 4},
           {&Generator::similar_cases, 4},
           {&Generator::counting, 9},

@@ -46,6 +46,23 @@ Block Generator::row_walk() {
   return dice_.percent(25) ? Block{when(guard(Shape::any), block)} : block;
 }
 
+// for (k = 0; k <= last; ++k) out[row + k] = in[base + (k & 7)], long enough for vectors of iterations.
+Block Generator::ring_walk() {
+  const Expression id = linear_id(Query::global_id, index_scalar()).value;
+  const Type type = id.type;
+  const int last = dice_.between(30, 70);
+  const Type pointer = {dice_.pick({Scalar::i32, Scalar::u32, Scalar::u64}), 1, Space::global_memory};
+  const Expression limit = declare({type});
+  const Expression step = declare({type});
+  Expression place = binary(Op::bit_and, step, dice_.pick({3, 7, 15, 255}));
+  if (dice_.percent(50)) place = binary(Op::add, place, launch_constant(type, dice_.below(9)));
+  const Expression written = load(new_buffer(pointer, true), binary(Op::add, binary(Op::multiply, id, last + 1), step));
+  const Block body = {assign(written, load(new_buffer(pointer), place))};
+  return {assign(limit, convert(load(new_words(false, 1, last), 0), type.scalar)),
+          assign(step, constant(type, dice_.pick({0, 0, 1}))),
+          {Kind::for_loop, {binary(dice_.pick({Op::less, Op::less_equal}), step, limit)}, {body, {advance(step, 1)}}}};
+}
+
 // a[k], a[k + 1] and so on, where no stride leads from one work-item's k to the next one's.
 Block Generator::scattered_run() {
   const Expression id = linear_id(Query::global_id, index_scalar()).value;
