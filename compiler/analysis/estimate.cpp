@@ -2,9 +2,12 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "compiler/analysis/address_patterns.h"
 #include "compiler/analysis/calls.h"
@@ -15,6 +18,7 @@
 namespace weft::compiler {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace {
 
@@ -147,8 +151,9 @@ class Estimator {
 
     double wide_cost = shapes_.stride(&instruction) ? cost : cost * words;
     if (!shapes_.is_uniform(&instruction) && runs_by_lane(instruction)) {
-      const bool walks = walks_ && walks_->takes_next_element(instruction) &&
-                         !shapes_.loop_diverges(tree_.loops()[instruction.getParent()]->getHeader());
+      const bool walks =
+          continues_a_run(instruction) || (walks_ && walks_->takes_next_element(instruction) &&
+                                           !shapes_.loop_diverges(tree_.loops()[instruction.getParent()]->getHeader()));
       wide_cost = std::max(cost, walks ? kWalkCostPerLane : kGatherCostPerLane) * lanes_ + words;
       total_.by_lane += runs.wide * wide_cost;
       total_.done_by_lane.push_back(&instruction);
@@ -156,6 +161,29 @@ class Estimator {
     }
     total_.wide += runs.wide * wide_cost;
     return calls ? words : wide_cost;
+  }
+
+  // As a[k + 1] does after a[k], which is what is left of a walk that has been unrolled.
+  bool continues_a_run(const Instruction& access) {
+    const auto* address = dyn_cast_if_present<GetElementPtrInst>(getLoadStorePointerOperand(&access));
+    if (!address || getLoadStoreType(&access)->isVectorTy()) return false;
+    const DataLayout& layout = access.getDataLayout();
+    APInt offset(64, 0);
+    const Value* base = address->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
+    const Value* index = nullptr;
+    if (const auto* element = dyn_cast<GetElementPtrInst>(base); element && element->getNumIndices() == 1) {
+      base = element->getPointerOperand();
+      index = element->getOperand(1);
+      if (const auto* extended = dyn_cast<CastInst>(index)) index = extended->getOperand(0);
+      const Value* start = nullptr;
+      if (const APInt* more = nullptr; match(index, m_AddLike(m_Value(start), m_APInt(more)))) {
+        index = start;
+        offset += more->sextOrTrunc(64) * layout.getTypeAllocSize(element->getSourceElementType());
+      }
+    }
+    const uint64_t end = offset.getZExtValue() + layout.getTypeStoreSize(getLoadStoreType(&access));
+    const auto [run, is_new] = ends_of_runs_.try_emplace({access.getParent(), access.getOpcode(), base, index}, end);
+    return !is_new && std::exchange(run->second, end) == offset.getZExtValue();
   }
 
   bool runs_by_lane(const Instruction& instruction) {
@@ -180,6 +208,7 @@ class Estimator {
   std::optional<Walks> walks_;
   DenseMap<const BasicBlock*, double> shares_;  // Of the work-items that come to each block.
   DenseMap<const Function*, bool> has_vector_form_;
+  DenseMap<std::tuple<const BasicBlock*, unsigned, const Value*, const Value*>, uint64_t> ends_of_runs_;
   Estimate total_;
 };
 
