@@ -4,7 +4,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/analysis/item_parameters.h"
 #include "compiler/analysis/remarks.h"
@@ -123,8 +122,10 @@ void note_idle_rows(Region& region, const Facts& facts, Remarks& remarks) {
     if (Value* idle = is_end_of_row
                           ? nullptr
                           : RestFails(*guard, shapes, counts_ranges).find(guard->getCondition(), passes_if_true)) {
-      IRBuilder<> ir(SplitBlockAndInsertIfThen(idle, guard, false));
-      ir.CreateStore(ir.getInt8(1), ir.CreatePtrAdd(group_memory, ir.getInt64(Regions::kRestIsIdle)));
+      // Of the lanes that store to one address, the last wins.
+      IRBuilder<> ir(guard);
+      ir.CreateStore(ir.CreateZExt(idle, ir.getInt8Ty()),
+                     ir.CreatePtrAdd(group_memory, ir.getInt64(Regions::kRestIsIdle)));
       region.may_idle = true;
       remarks.note(Transformation::idle_rows);
       remarks.add(*guard, "the first work-item that fails this test ends its row");

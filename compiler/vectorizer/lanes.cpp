@@ -6,6 +6,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr unsigned kMaxRecomputedDepth = 4;
+
 unsigned member_count(const Type* type) {
   if (const auto* vector = dyn_cast<FixedVectorType>(type)) return vector->getNumElements();
   return type->isStructTy() ? type->getStructNumElements() : type->getArrayNumElements();
@@ -51,8 +53,14 @@ Parts Lanes::parts(Value* original) {
   return result;
 }
 
-Value* Lanes::in_lane(Value* original, Value* lane) {
+Value* Lanes::in_lane(Value* original, Value* lane, unsigned depth) {
   if (shapes.is_uniform(original)) return scalar(original);
+  // It is slow to take one lane out of a mask, so a condition is worked out again.
+  const auto* instruction = dyn_cast<Instruction>(original);
+  const bool is_of_flags = isa<ZExtInst, BinaryOperator>(original) &&
+                           instruction->getOperand(0)->getType()->isIntegerTy(1) && !instruction->isIntDivRem();
+  if ((is_of_flags || isa<ICmpInst>(original)) && depth < kMaxRecomputedDepth)
+    return copy(*instruction, [&](Value* operand) { return in_lane(operand, lane, depth + 1); });
   Parts scalars = parts(original);
   for (Value*& part : scalars) part = ir.CreateExtractElement(part, lane);
   return put_together(original->getType(), scalars);

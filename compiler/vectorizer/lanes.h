@@ -38,7 +38,7 @@ class Lanes {
   Parts parts(llvm::Value* original);
   llvm::Value* vector(llvm::Value* original) { return parts(original).front(); }
   // One lane's value, of the original type.
-  llvm::Value* in_lane(llvm::Value* original, llvm::Value* lane);
+  llvm::Value* in_lane(llvm::Value* original, llvm::Value* lane, unsigned depth = 0);
   void define_scalar(const llvm::Value* original, llvm::Value* value) { scalars_[original] = value; }
   void define(const llvm::Value* original, Parts parts) { parts_[original] = std::move(parts); }
 

@@ -249,8 +249,7 @@ class Access {
       for (Value* scalar : lanes_.take_apart(load_at(address, type_))) parts.push_back(lanes_.splat(scalar));
       return parts;
     }
-    for (Value* part : stored_) parts.push_back(ir_.CreateExtractElement(part, lanes_.last_active()));
-    store_at(address, lanes_.put_together(type_, parts));
+    store_at(address, lanes_.in_lane(original_.getOperand(0), lanes_.last_active()));
     return {};
   }
 

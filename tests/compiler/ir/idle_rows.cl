@@ -2,14 +2,14 @@
 // RUN: BUSY --after=regions --kernel=both_halves --row-multiple=32
 // RUN: CORNER --remarks --kernel=corner
 
-// IDLE: icmp s{{ge|lt}} i32 %along, %n
-// IDLE: store i8 1
+// IDLE: [[REST:%.*]] = icmp sge i32 %along, %n
+// IDLE: zext i1 [[REST]] to i8
 kernel void lower_half(local int* a, int n) {
   int l = get_local_id(0);
   if (l < n) a[l] += a[l + n];
 }
 
-// BUSY-NOT: store i8 1
+// BUSY-NOT: zext i1 %{{.*}} to i8
 kernel void both_halves(local int* a, local int* b, int n) {
   int l = get_local_id(0);
   if (l < n) a[l] += a[l + n];
