@@ -11,6 +11,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include "process/thread.h"
@@ -134,10 +135,7 @@ class Helpers::Arena {
     if (!is_started_.load(std::memory_order_relaxed) && !is_started_.exchange(true)) start();
     const CallersSlot slot(callers_);
     tasks_.execute([&] {
-      for (unsigned seat = 0; seat < size_; ++seat) {
-        ++unanswered_;
-        calls_.run(Answer(*this, request));
-      }
+      for (unsigned seat = 0; seat < size_; ++seat) add_task(request);
       // oneTBB has no fence between adding a task and looking for sleepers, so it may leave one asleep who has just
       // missed the last.
       std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -146,25 +144,29 @@ class Helpers::Arena {
   }
 
  private:
-  // The task that makes a thread a member.
-  class Answer {
-   public:
-    Answer(Arena& arena, Request request) : arena_(arena), request_(std::move(request)) {}
-    Answer(Answer&& other) noexcept : arena_(other.arena_), request_(std::move(other.request_)) { hand_over_.give(); }
-
-    void operator()() const {
-      hand_over_.take();
-      --arena_.unanswered_;
-      if (own_arena != &arena_) return;
-      serve(request_);
-      if (arena_.has_backlog_) std::ranges::for_each(arena_.backlog(), serve);
-    }
-
-   private:
-    Arena& arena_;
-    Request request_;
-    mutable HandOver hand_over_;
+  // What a task is given. oneTBB reuses a task's own memory in ways that ThreadSanitizer cannot see.
+  struct Letter {
+    Request request;
+    HandOver hand_over{};
   };
+
+  void add_task(const Request& request) {
+    auto letter = std::make_unique<Letter>(Letter{request});
+    letter->hand_over.give();
+    ++unanswered_;
+    calls_.run([this, given = letter.get()]() __attribute__((no_sanitize("thread"))) { answer(given); });
+    std::ignore = letter.release();
+  }
+
+  // Makes the thread a member.
+  void answer(Letter* given) {
+    given->hand_over.take();
+    const std::unique_ptr<Letter> letter(given);
+    --unanswered_;
+    if (own_arena != this) return;
+    serve(letter->request);
+    if (has_backlog_) std::ranges::for_each(backlog(), serve);
+  }
 
   static void serve(const Request& request) {
     SharedRange::Member member(*request.job, request.first_part + own_seat);

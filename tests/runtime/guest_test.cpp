@@ -12,6 +12,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 
@@ -51,6 +52,15 @@ bool holds_in_fork(const std::function<bool()>& holds) {
   return status == 0;
 }
 
+// A sanitizer may have one of its own.
+bool weft_has_a_thread() {
+  return std::ranges::any_of(fs::directory_iterator("/proc/self/task"), [](const fs::directory_entry& thread) {
+    std::string name;
+    std::ifstream(thread.path() / "comm") >> name;
+    return name.starts_with("weft-");
+  });
+}
+
 TEST(Guest, BeforeTheFirstBuildOrCommandThereIsNoThreadAndNoCompiler) {
   expect_in_new_process({}, [] {
     const Session session;
@@ -60,9 +70,8 @@ TEST(Guest, BeforeTheFirstBuildOrCommandThereIsNoThreadAndNoCompiler) {
     const cl_image_format format{CL_R, CL_FLOAT};
     create<Memory>(clCreateImage2D, session.context(), CL_MEM_COPY_HOST_PTR, &format, 1024, 1024, 0, pixels.data());
     // The threads that shared that copy have been joined, but stay listed for a moment.
-    const auto has_one_thread = [] { return std::distance(fs::directory_iterator("/proc/self/task"), {}) == 1; };
-    for (int tries = 0; tries < 1000 && !has_one_thread(); ++tries) usleep(1000);
-    return has_one_thread() && dlopen("libweft-compiler.so", RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
+    for (int tries = 0; tries < 1000 && weft_has_a_thread(); ++tries) usleep(1000);
+    return !weft_has_a_thread() && dlopen("libweft-compiler.so", RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
            holds_in_fork(runs_a_kernel);
   });
 }

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -10,6 +12,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -128,6 +131,30 @@ TEST(LargeMachine, ALargeBuffersFirstContentsAreCopiedOnBothSockets) {
     }
     EXPECT_THAT(sockets, ElementsAre(0, 1));
   });
+}
+
+// After a first launch, which runs in slices, that could fill a new buffer and writes only its first element.
+bool has_brought_in_the_last_page(const std::string& parameter) {
+  constexpr size_t kItems = 4 << 20;
+  const Session session;
+  const Kernel k = session.kernel("kernel void k(" + parameter + R"( a, global int* b) {
+    if (get_global_id(0) == 0) *b = *a; })");
+  const auto values = create<Memory>(clCreateBuffer, session.context(), 0, 4 * kItems, nullptr);
+  session.run(k, {.global = {kItems}}, values, session.zeros<int>(1));
+  const auto start = reinterpret_cast<uintptr_t>(
+      clEnqueueMapBuffer(session.queue(), values, CL_TRUE, CL_MAP_READ, 0, 4, 0, nullptr, nullptr, nullptr));
+  const auto page = static_cast<uintptr_t>(getpagesize());
+  unsigned char is_resident = 0;
+  EXPECT_EQ(mincore(reinterpret_cast<void*>(((start + 4 * kItems) / page - 1) * page), page, &is_resident), 0);
+  return (is_resident & 1) != 0;
+}
+
+TEST(LargeMachine, PagesThatALaunchMayFillArePlacedFirstOnlyWhereThereAreSeveralNodes) {
+  on_large_machine(from_to(48, 80), "32", [] {
+    EXPECT_TRUE(has_brought_in_the_last_page("global int*"));
+    EXPECT_FALSE(has_brought_in_the_last_page("global const int*"));
+  });
+  on_large_machine(from_to(0, 32), "32", [] { EXPECT_FALSE(has_brought_in_the_last_page("global int*")); });
 }
 
 TEST(LargeMachine, EqualAndCountedPartsAreRunsOfNeighbours) {
