@@ -41,12 +41,12 @@ void commit_for_group(void* pipe, void* reservation) {
 template <Reserve kReserve>
 void* reserve_for_sub_group(void* pipe, uint count) {
   const ulong reservation = primitive::lane() == 0 ? as<ulong>(kReserve(pipe, count)) : 0;
-  return as<void*>(primitive::all_lanes(reservation, ulong{0})[0]);
+  return as<void*>(primitive::from_first_lane(reservation));
 }
 
 void commit_for_sub_group(void* pipe, void* reservation) {
   // The lanes meet here first.
-  const ulong agreed = primitive::all_lanes(as<ulong>(reservation), ulong{0})[0];
+  const ulong agreed = primitive::from_first_lane(as<ulong>(reservation));
   if (primitive::lane() == 0) host::commit(pipe, as<void*>(agreed));
 }
 

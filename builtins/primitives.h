@@ -20,13 +20,27 @@ void barrier() asm("__weft_barrier");
 [[gnu::const]] uint sub_group_size() asm("__weft_sub_group_size");
 [[gnu::const]] uint lane() asm("__weft_lane");
 
-inline constexpr int kMaxLanes = 16;
-template <class T>
-using Lanes = Vector<T, kMaxLanes>;
+// The first kCount lanes.
+template <int kCount>
+struct Gather;
 
-#define WEFT_ALL_LANES(T) Lanes<T> all_lanes(T value, T fill) asm("__weft_all_lanes_" #T)
-WEFT_INTEGERS(WEFT_ALL_LANES);
-WEFT_FLOAT_AND_DOUBLE(WEFT_ALL_LANES);
+#define WEFT_ALL_LANES(count, T) \
+  static Vector<T, count> all_lanes(T value, T fill) asm("__weft_all_lanes_" #T "_" #count)
+#define WEFT_GATHER(count)                        \
+  template <>                                     \
+  struct Gather<count> {                          \
+    WEFT_INTEGERS(WEFT_ALL_LANES, count);         \
+    WEFT_FLOAT_AND_DOUBLE(WEFT_ALL_LANES, count); \
+  }
+WEFT_GATHER(16);
+WEFT_GATHER(32);
+WEFT_GATHER(64);
+
+// The lanes of a sub-group meet here.
+template <class T>
+T from_first_lane(T value) {
+  return Gather<16>::all_lanes(value, T(0))[0];
+}
 
 inline uint group_size() { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 

@@ -7,74 +7,96 @@
 namespace weft::builtins {
 namespace {
 
-using primitive::all_lanes;
-using primitive::kMaxLanes;
 using primitive::lane;
-using primitive::Lanes;
 using primitive::sub_group_size;
 using Ballot = Vector<uint, 4>;
 
-#define WEFT_EACH_LANE(f) \
-  f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15)
-#define WEFT_PARTNER(i) ((i) ^ kDistance)
-#define WEFT_EARLIER(i) ((i) >= kDistance ? (i) - kDistance : kMaxLanes)
+// The operations on a vector that holds all lanes.
+template <class, int... kLane>
+struct Lanes {
+  static constexpr int kCount = sizeof...(kLane);
 
-// Gives each lane the result for its cluster of `size` lanes.
-template <class Operation, int kDistance = 1, class V>
-V reduce_clusters(V lanes, uint size) {
-  if constexpr (kDistance < kMaxLanes) {
-    if (size > kDistance) {
-      const V partners = __builtin_shufflevector(lanes, lanes, WEFT_EACH_LANE(WEFT_PARTNER));
-      return reduce_clusters<Operation, 2 * kDistance>(Operation::combine(lanes, partners), size);
-    }
+  template <class T>
+  static Vector<T, kCount> of(T x, T fill) {
+    return primitive::Gather<kCount>::all_lanes(x, fill);
   }
-  return lanes;
-}
 
-template <int kDistance, class V>
-V shift_up(V lanes, V fill) {
-  return __builtin_shufflevector(lanes, fill, WEFT_EACH_LANE(WEFT_EARLIER));
-}
-
-template <class Operation, int kDistance = 1, class V>
-V scan_lanes(V lanes, V identity) {
-  if constexpr (kDistance < kMaxLanes) {
-    if (sub_group_size() > kDistance) {
-      const V combined = Operation::combine(shift_up<kDistance>(lanes, identity), lanes);
-      return scan_lanes<Operation, 2 * kDistance>(combined, identity);
+  // Gives each lane the result for its cluster of `size` lanes.
+  template <class Operation, int kDistance = 1, class V>
+  static V reduce_clusters(V lanes, uint size) {
+    if constexpr (kDistance < kCount) {
+      if (size > kDistance) {
+        const V partners = __builtin_shufflevector(lanes, lanes, (kLane ^ kDistance)...);
+        return reduce_clusters<Operation, 2 * kDistance>(Operation::combine(lanes, partners), size);
+      }
     }
+    return lanes;
   }
-  return lanes;
+
+  template <int kDistance, class V>
+  static V shift_up(V lanes, V fill) {
+    return __builtin_shufflevector(lanes, fill, (kLane >= kDistance ? kLane - kDistance : kCount)...);
+  }
+
+  template <class Operation, int kDistance = 1, class V>
+  static V scan(V lanes, V identity) {
+    if constexpr (kDistance < kCount) {
+      if (sub_group_size() > kDistance)
+        return scan<Operation, 2 * kDistance>(Operation::combine(shift_up<kDistance>(lanes, identity), lanes),
+                                              identity);
+    }
+    return lanes;
+  }
+};
+
+// Calls `work` with the shortest Lanes that hold a sub-group. The size is a constant, so one call remains.
+auto with_lanes(auto work) {
+  if (sub_group_size() <= 16) return work(__make_integer_seq<Lanes, int, 16>());
+  if (sub_group_size() == 32) return work(__make_integer_seq<Lanes, int, 32>());
+  return work(__make_integer_seq<Lanes, int, 64>());
 }
 
 template <class Operation, class T>
-T reduce(T x) {
-  return reduce_clusters<Operation>(all_lanes(x, Operation::template kIdentity<T>), sub_group_size())[0];
+T reduce_cluster(T x, uint size, uint index) {
+  return with_lanes([=]<class All>(All) -> T {
+    return All::template reduce_clusters<Operation>(All::of(x, Operation::template kIdentity<T>), size)[index];
+  });
 }
 
 template <class Operation, class T>
 T reduce_cluster(T x, uint size) {
-  return reduce_clusters<Operation>(all_lanes(x, Operation::template kIdentity<T>), size)[lane()];
+  return reduce_cluster<Operation>(x, size, lane());
+}
+
+template <class Operation, class T>
+T reduce(T x) {
+  return reduce_cluster<Operation>(x, sub_group_size(), 0);
 }
 
 template <class Operation, bool kInclusive, class T>
 T scan(T x) {
-  constexpr T kIdentity = Operation::template kIdentity<T>;
-  const Lanes<T> identity = kIdentity;
-  const Lanes<T> lanes = all_lanes(x, kIdentity);
-  return scan_lanes<Operation>(kInclusive ? lanes : shift_up<1>(lanes, identity), identity)[lane()];
+  return with_lanes([=]<class All>(All) -> T {
+    constexpr T kIdentity = Operation::template kIdentity<T>;
+    const Vector<T, All::kCount> identity = kIdentity;
+    const auto lanes = All::of(x, kIdentity);
+    return All::template scan<Operation>(kInclusive ? lanes : All::template shift_up<1>(lanes, identity),
+                                         identity)[lane()];
+  });
 }
 
 template <class T>
 T from_lane(T x, uint index) {
-  return all_lanes(x, T(0))[index & (sub_group_size() - 1)];
+  return with_lanes([=]<class All>(All) -> T { return All::of(x, T(0))[index & (sub_group_size() - 1)]; });
 }
 
 half from_lane(half x, uint index) { return as<half>(from_lane(bits_of(x), index)); }
 
-uint lanes_where(bool predicate) { return reduce<Or>(uint{predicate} << lane()); }
+ulong lanes_where(bool predicate) {
+  return sub_group_size() <= 32 ? reduce<Or>(uint{predicate} << lane()) : reduce<Or>(ulong{predicate} << lane());
+}
 uint first_active_lane() { return reduce<Minimum>(lane()); }
-uint lanes_below(uint index) { return (1U << index) - 1; }
+ulong lanes_below(uint index) { return (1UL << index) - 1; }
+ulong lanes_through(uint index) { return (2UL << index) - 1; }
 uint count_sub_groups(uint work_items) { return (work_items + sub_group_size() - 1) / sub_group_size(); }
 
 }  // namespace
@@ -100,27 +122,31 @@ int sub_group_elect() { return int{first_active_lane() == lane()}; }
 
 namespace {
 
-Ballot ballot_of(uint lanes) { return {lanes, 0, 0, 0}; }
-uint present(uint lanes) { return lanes & lanes_below(get_sub_group_size()); }
+Ballot ballot_of(ulong lanes) { return {uint(lanes), uint(lanes >> 32), 0, 0}; }
+ulong present(ulong lanes) { return lanes & lanes_through(get_sub_group_size() - 1); }
 // The last sub-group of a work-group may lack some of these.
-uint possible(uint lanes) { return lanes & lanes_below(sub_group_size()); }
+ulong possible(Ballot value) { return (ulong{value.y} << 32 | value.x) & lanes_through(sub_group_size() - 1); }
 
 }  // namespace
 
 Ballot sub_group_ballot(int predicate) { return ballot_of(lanes_where(predicate != 0)); }
 int sub_group_ballot_bit_extract(Ballot value, uint index) { return int(value[index / 32 % 4] >> index % 32 & 1); }
-int sub_group_inverse_ballot(Ballot value) { return int(value.x >> lane() & 1); }
-uint sub_group_ballot_bit_count(Ballot value) { return __builtin_popcount(possible(value.x)); }
-uint sub_group_ballot_inclusive_scan(Ballot value) { return __builtin_popcount(value.x & lanes_below(lane() + 1)); }
-uint sub_group_ballot_exclusive_scan(Ballot value) { return __builtin_popcount(value.x & lanes_below(lane())); }
-uint sub_group_ballot_find_lsb(Ballot value) { return __builtin_ctzg(possible(value.x), -1); }
-uint sub_group_ballot_find_msb(Ballot value) { return 31 - __builtin_clzg(possible(value.x), 32); }
+int sub_group_inverse_ballot(Ballot value) { return int(possible(value) >> lane() & 1); }
+uint sub_group_ballot_bit_count(Ballot value) { return __builtin_popcountg(possible(value)); }
+uint sub_group_ballot_inclusive_scan(Ballot value) {
+  return __builtin_popcountg(possible(value) & lanes_through(lane()));
+}
+uint sub_group_ballot_exclusive_scan(Ballot value) {
+  return __builtin_popcountg(possible(value) & lanes_below(lane()));
+}
+uint sub_group_ballot_find_lsb(Ballot value) { return __builtin_ctzg(possible(value), -1); }
+uint sub_group_ballot_find_msb(Ballot value) { return 63 - __builtin_clzg(possible(value), 64); }
 
-Ballot get_sub_group_eq_mask() { return ballot_of(1U << lane()); }
+Ballot get_sub_group_eq_mask() { return ballot_of(1UL << lane()); }
 Ballot get_sub_group_lt_mask() { return ballot_of(lanes_below(lane())); }
-Ballot get_sub_group_le_mask() { return ballot_of(lanes_below(lane() + 1)); }
+Ballot get_sub_group_le_mask() { return ballot_of(lanes_through(lane())); }
 Ballot get_sub_group_ge_mask() { return ballot_of(present(~lanes_below(lane()))); }
-Ballot get_sub_group_gt_mask() { return ballot_of(present(~lanes_below(lane() + 1))); }
+Ballot get_sub_group_gt_mask() { return ballot_of(present(~lanes_through(lane()))); }
 
 #define WEFT_REDUCE_AND_SCAN(prefix, name, Operation)                              \
   static T prefix##reduce_##name(T x) { return reduce<Operation>(x); }             \
@@ -135,6 +161,9 @@ struct SubGroupArithmetic {
   WEFT_REDUCE_AND_SCAN(sub_group_, add, Add)
   WEFT_REDUCE_AND_SCAN(sub_group_, min, Minimum)
   WEFT_REDUCE_AND_SCAN(sub_group_, max, Maximum)
+  WEFT_REDUCE_AND_SCAN(intel_sub_group_, add, Add)
+  WEFT_REDUCE_AND_SCAN(intel_sub_group_, min, Minimum)
+  WEFT_REDUCE_AND_SCAN(intel_sub_group_, max, Maximum)
   WEFT_NON_UNIFORM(add, Add)
   WEFT_NON_UNIFORM(mul, Multiply)
   WEFT_NON_UNIFORM(min, Minimum)
@@ -163,6 +192,7 @@ struct SubGroupMoves {
     return from_lane(x, (lane() & -size) | ((lane() + delta) & (size - 1)));
   }
 
+  static T intel_sub_group_broadcast(T x, uint index) { return from_lane(x, index); }
   static T intel_sub_group_shuffle(T x, uint index) { return from_lane(x, index); }
   static T intel_sub_group_shuffle_xor(T x, uint mask) { return sub_group_shuffle_xor(x, mask); }
 
@@ -180,17 +210,6 @@ struct SubGroupMoves {
 };
 
 WEFT_SCALARS(WEFT_INSTANTIATE, SubGroupMoves);
-
-// Source reaches the plain functions through macros, but SPIR-V modules import these names.
-template <Integer T>
-struct NarrowSubGroupFunctions {
-  WEFT_REDUCE_AND_SCAN(intel_sub_group_, add, Add)
-  WEFT_REDUCE_AND_SCAN(intel_sub_group_, min, Minimum)
-  WEFT_REDUCE_AND_SCAN(intel_sub_group_, max, Maximum)
-  static T intel_sub_group_broadcast(T x, uint index) { return from_lane(x, index); }
-};
-
-WEFT_NARROW_INTEGERS(WEFT_INSTANTIATE, NarrowSubGroupFunctions);
 
 template <Integer T>
 struct SubGroupBits {

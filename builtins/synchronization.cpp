@@ -28,7 +28,7 @@ void work_group_barrier(uint flags, int scope) {
 // Lanes already run in step. It remains to keep memory accesses on their side, and the call among the lanes.
 void sub_group_barrier(uint /*flags*/) {
   __atomic_thread_fence(__ATOMIC_ACQ_REL);
-  primitive::all_lanes(0, 0);
+  primitive::from_first_lane(0);
 }
 void sub_group_barrier(uint flags, int /*scope*/) { sub_group_barrier(flags); }
 

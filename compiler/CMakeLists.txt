@@ -63,6 +63,7 @@ add_library(
   passes/tile_prefetch.cpp
   passes/unrolling.cpp
   passes/untraced_pointers.cpp
+  passes/warps.cpp
   pipeline/pipeline.cpp
   vectorizer/addresses.cpp
   vectorizer/arithmetic.cpp
@@ -94,8 +95,10 @@ add_library(
   frontend/frontend.cpp
   frontend/included_files.cpp
   frontend/initialisers.cpp
+  frontend/intel_functions.cpp
   frontend/intrinsics.cpp
   frontend/limits.cpp
+  frontend/needless_calls.cpp
   frontend/normalise.cpp
   frontend/opaque_types.cpp
   frontend/opaque_values.cpp
@@ -113,6 +116,7 @@ add_library(
   jit/compiler_thread.cpp
   jit/debug_image.cpp
   jit/diagnostics.cpp
+  jit/held_locks.cpp
   jit/loader.cpp
   jit/object_code.cpp
   jit/source_lines.cpp
@@ -128,6 +132,7 @@ add_library(
   spirv/constants.cpp
   spirv/conventions.cpp
   spirv/hints.cpp
+  spirv/host_names.cpp
   spirv/layout.cpp
   spirv/make_shims.cpp
   spirv/module.cpp
@@ -139,6 +144,11 @@ target_precompile_headers(weft_compiler_core PRIVATE ${llvm_headers})
 # frontend/initialisers.cpp says why.
 foreach(member ActOnInitList BuildInitList)
   set(symbol _ZN5clang4Sema13${member}ENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES1_)
+  target_link_options(weft_compiler_core INTERFACE LINKER:--wrap=${symbol})
+endforeach()
+# jit/held_locks.h says why.
+foreach(symbol pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_rwlock_rdlock pthread_rwlock_wrlock
+               pthread_rwlock_unlock pthread_once __cxa_guard_acquire __cxa_guard_release)
   target_link_options(weft_compiler_core INTERFACE LINKER:--wrap=${symbol})
 endforeach()
 

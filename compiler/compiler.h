@@ -105,6 +105,9 @@ class Program {
   virtual uint64_t global_variable_bytes() const = 0;
   virtual std::span<const std::byte> binary() const = 0;  // For CL_PROGRAM_BINARIES.
 
+  // The memory of a writable program-scope variable. Empty if there is none of that name, or it cannot be loaded.
+  virtual std::span<std::byte> variable(const std::string& name) const = 0;
+
   // Compiles a kernel, or takes it from the disk cache. The caller keeps the result.
   virtual KernelResult compile_kernel(size_t index, const Variant& variant, const Effort& effort) const = 0;
 

@@ -22,6 +22,8 @@ inline constexpr llvm::StringLiteral kPortableTriple = "x86_64-unknown-linux-gnu
 inline constexpr llvm::StringLiteral kProgramPrefix = "cl.";
 inline constexpr llvm::StringLiteral kKernelAttribute = "weft-kernel";
 inline constexpr llvm::StringLiteral kRelaxedMathAttribute = "weft-relaxed-math";
+// On a program-scope variable: a further name by which the host may read and write it.
+inline constexpr llvm::StringLiteral kHostNameAttribute = "weft-host-name";
 // cl_intel_vec_len_hint: the name of a kernel's metadata, and of a function attribute with the same number.
 inline constexpr llvm::StringLiteral kWidthHint = "intel_vec_len_hint";
 
@@ -55,7 +57,7 @@ inline constexpr llvm::StringLiteral kImageFormat = "__weft_image_format";
 inline constexpr llvm::StringLiteral kSubGroupSize = "__weft_sub_group_size";
 // i32 (): the work-item's place in its sub-group.
 inline constexpr llvm::StringLiteral kLane = "__weft_lane";
-// <16 x T> (T value, T fill), with any suffix: element i is the `value` of the sub-group's work-item i, or `fill`
+// <N x T> (T value, T fill), with any suffix: element i is the `value` of the sub-group's work-item i, or `fill`
 // where that work-item is absent or has not come here. `fill` must be the same for all.
 inline constexpr llvm::StringLiteral kAllLanesPrefix = "__weft_all_lanes_";
 // A function of scalars, with any suffix, that touches no memory and is safe for any input. The vectorizer calls it
@@ -90,6 +92,8 @@ inline constexpr llvm::StringLiteral kReport = "weft-report";
 // void (): a barrier that work-items which have left a loop do not come to (passes/outward_loops.h). Work-items at one
 // go on before any at a real barrier, and before any at a later loose one.
 inline constexpr llvm::StringLiteral kLooseBarrier = "weft.loose_barrier";
+// void (): the work-items of a warp come here together, so no path through it may be copied (passes/warps.h).
+inline constexpr llvm::StringLiteral kWarpStep = "weft.warp_step";
 // T (T value, i64 stride), with any suffix: gives `value`, and restates its stride across a vector.
 inline constexpr llvm::StringLiteral kStrideHintPrefix = "weft.stride.";
 

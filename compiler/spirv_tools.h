@@ -10,7 +10,8 @@
 
 namespace weft::compiler::spirv {
 
-inline constexpr std::string_view kToolsAdvice = "SPIR-V needs the programs llvm-spirv-15 and spirv-val on PATH";
+inline constexpr std::string_view kToolsAdvice =
+    "SPIR-V needs the programs llvm-spirv-15 (or a later one) and spirv-val on PATH";
 
 struct Tools {
   std::string validator;
@@ -31,10 +32,20 @@ inline std::string find_program(std::string_view name) {
   return {};
 }
 
+// A translator writes the bitcode of its own release of LLVM, which must not be newer than Weft's.
+inline std::string find_newest_translator() {
+  constexpr int kOldest = 15;
+  constexpr int kNewest = 22;
+  std::string path;
+  for (int release = kNewest; release >= kOldest && path.empty(); --release)
+    path = find_program("llvm-spirv-" + std::to_string(release));
+  return path;
+}
+
 // Looked for once.
 inline const Tools& tools() {
   static const auto* const kFound =
-      new Tools{.validator = find_program("spirv-val"), .translator = find_program("llvm-spirv-15")};
+      new Tools{.validator = find_program("spirv-val"), .translator = find_newest_translator()};
   return *kFound;
 }
 

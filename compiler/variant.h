@@ -86,11 +86,15 @@ struct Checks {
   auto operator<=>(const Checks&) const = default;
 };
 
+// Which kernels run as warps: see passes/warps.h. This may change a result, so only the user decides it.
+enum class Warps : uint8_t { where_expected, with_local_memory, never };
+
 struct Variant {
   const target::Target* target = &target::oldest();
   Checks checks{};
   Facts facts{};
   Choices choices{};
+  Warps warps = Warps::where_expected;
 
   // The length of every row of work-items, or 0 if that is not known.
   uint64_t known_row_length() const { return row_length(facts.local_size, choices.lane_axis); }
@@ -115,11 +119,12 @@ void transfer_choices(auto& stream, auto& choices) {
 }
 
 void write_variant(auto& key, const Variant& variant) {
-  const auto& [target, checks, facts, choices] = variant;
+  const auto& [target, checks, facts, choices, warps] = variant;
   const auto& [bounds, races, barriers] = checks;
   key.fields(target->name, bounds, races, barriers);
   transfer_facts(key, facts);
   transfer_choices(key, choices);
+  key.fields(warps);
 }
 
 // How much a caller wants spent on a variant.

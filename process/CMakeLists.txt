@@ -1,4 +1,4 @@
 find_package(Threads REQUIRED)
 
-add_library(weft_process STATIC thread.cpp)
+add_library(weft_process STATIC forks.cpp thread.cpp)
 target_link_libraries(weft_process PUBLIC Threads::Threads)

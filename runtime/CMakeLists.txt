@@ -105,7 +105,8 @@ add_library(weft MODULE
   api/sub_devices.cpp
   api/submission.cpp
   api/svm.cpp
-  api/usm.cpp)
+  api/usm.cpp
+  api/variables.cpp)
 target_link_libraries(weft PRIVATE weft_runtime)
 target_precompile_headers(weft PRIVATE ${standard_headers})
 # Threads outlive a dlclose, hence nodelete. The loader defines the exported names too, hence -Bsymbolic.

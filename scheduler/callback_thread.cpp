@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "process/forks.h"
 #include "scheduler/thread.h"
 
 namespace weft::scheduler {
@@ -38,20 +39,12 @@ class CallbackThread {
   Callbacks pending_;
 };
 
-CallbackThread& callback_thread() {
-  static auto* const kThread = new CallbackThread;
-  return *kThread;
-}
-
 }  // namespace
 
-void start_callback_thread() {
-  require_threads();
-  callback_thread();
-}
+void start_callback_thread() { process::own<CallbackThread>(); }
 
 void post_callbacks(Callbacks& callbacks) {
-  if (!callbacks.empty()) callback_thread().post(callbacks);
+  if (!callbacks.empty()) process::own<CallbackThread>().post(callbacks);
 }
 
 }  // namespace weft::scheduler

@@ -13,10 +13,7 @@ constexpr std::chrono::microseconds kRound{500};
 
 }  // namespace
 
-FlushTimer& FlushTimer::instance() {
-  static auto* const kTimer = new FlushTimer;
-  return *kTimer;
-}
+FlushTimer& FlushTimer::instance() { return process::own<FlushTimer>(); }
 
 FlushTimer::FlushTimer() {
   start_thread("weft-timer", [this] { make_rounds(); });

@@ -8,6 +8,8 @@
 #include <memory>
 #include <mutex>
 
+#include "process/forks.h"
+
 namespace weft::scheduler {
 
 class FlushTimer {
@@ -29,6 +31,8 @@ class FlushTimer {
   void watch(std::shared_ptr<Client> client);
 
  private:
+  friend FlushTimer& process::own<FlushTimer>();
+
   FlushTimer();
   [[noreturn]] void make_rounds();
 

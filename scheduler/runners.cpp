@@ -23,13 +23,25 @@ std::shared_ptr<Runners> Runners::make(CpuList cpus, size_t limit, Waiters waite
   return {owner.get(), [owner](Runners* runners) { runners->retire(); }};
 }
 
+void Runners::renew_after_fork() {
+  renewal_.if_due([this] {
+    std::construct_at(&mutex_);
+    std::construct_at(&offer_made_);
+    std::construct_at(&first_offered_);
+    offered_count_ = threads_ = idle_ = blocked_ = 0;
+    started_ = false;
+  });
+}
+
 void Runners::retire() {
+  renew_after_fork();
   const std::scoped_lock lock(mutex_);
   limit_ = 0;
   offer_made_.notify_all();
 }
 
 void Runners::start() {
+  renew_after_fork();
   if (started_.load(std::memory_order_acquire)) return;
   const std::scoped_lock lock(mutex_);
   if (threads_ == 0) add_thread();
@@ -38,6 +50,7 @@ void Runners::start() {
 
 void Runners::offer(std::shared_ptr<Client> client) noexcept {
   const std::scoped_lock lock(mutex_);
+  std::construct_at(&client->next_offered_);  // It may be left from before a fork.
   std::shared_ptr<Client>& place = first_offered_ ? last_offered_->next_offered_ : first_offered_;
   place = std::move(client);
   last_offered_ = place.get();

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 
+#include "process/forks.h"
 #include "scheduler/allowance.h"
 #include "scheduler/command.h"
 
@@ -48,6 +49,7 @@ class Runners : public std::enable_shared_from_this<Runners> {
  private:
   Runners(CpuList cpus, size_t limit, Waiters waiters);
 
+  void renew_after_fork();
   void retire();
   void add_thread();
   void recruit() noexcept;
@@ -55,6 +57,7 @@ class Runners : public std::enable_shared_from_this<Runners> {
 
   const CpuList cpus_;
   const Waiters waiters_;
+  process::Renewal renewal_;
   std::atomic<bool> started_ = false;
   std::atomic<size_t> offered_count_ = 0;
   std::mutex mutex_;

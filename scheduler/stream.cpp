@@ -1,10 +1,10 @@
 #include "scheduler/stream.h"
 
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "scheduler/clock.h"
-#include "scheduler/thread.h"
 
 namespace weft::scheduler {
 namespace {
@@ -19,9 +19,24 @@ thread_local Callbacks* after_command = nullptr;  // While its work is being des
 
 }  // namespace
 
+// Commands that were unfinished at the fork belong to the parent. An idle stream has nothing to lose.
+void Stream::renew_after_fork() {
+  renewal_.if_due([this] {
+    if (oldest_) throw std::runtime_error("the queue had unfinished commands when this process was forked");
+    std::construct_at(&mutex_);
+    std::construct_at(&awaited_ended_);
+    newest_ = fence_ = first_ready_ = nullptr;
+    offered_ = watched_ = false;
+  });
+}
+
 std::shared_ptr<Command> Stream::submit(std::unique_ptr<Work> work,
                                         std::span<const std::shared_ptr<Command>> dependencies, SubmitOptions options) {
-  require_threads();
+  renew_after_fork();
+  // A stream that the fork found busy may still have commands that had ended.
+  for (const std::shared_ptr<Command>& dependency : dependencies) {
+    if (dependency->phase() != Phase::ended) dependency->stream().renew_after_fork();
+  }
   runners_->start();
   auto command = std::make_shared<Command>();
   command->stream_ = shared_from_this();
@@ -38,7 +53,7 @@ std::shared_ptr<Command> Stream::submit(std::unique_ptr<Work> work,
   bool failed = false;
   for (const std::shared_ptr<Command>& dependency : dependencies) {
     Stream& other = dependency->stream();
-    const Lock lock(other.mutex_);
+    const Lock lock = dependency->phase() == Phase::ended ? Lock() : Lock(other.mutex_);
     if (dependency->phase() == Phase::ended) {
       ++ended;
       failed = failed || dependency->outcome_ != kSucceeded;
@@ -94,30 +109,31 @@ std::shared_ptr<Command> Stream::add_gate() {
 }
 
 bool Stream::open_gate(Command& gate, Outcome outcome) {
-  require_threads();
+  renew_after_fork();
   Lock lock(mutex_);
   if (gate.phase() == Phase::ended) return false;
+  for (const Command::Dependent& dependent : gate.dependents_) dependent.command->stream().renew_after_fork();
   advance(gate, Phase::running);
   end(lock, gate, outcome);
   return true;
 }
 
 void Stream::flush() {
-  require_threads();
+  renew_after_fork();
   const Lock lock(mutex_);
   offer_ready_commands();
 }
 
 void Stream::wait(Command& command) {
   if (command.phase() == Phase::ended) return;
-  require_threads();
+  renew_after_fork();
   Lock lock(mutex_);
   help_or_sleep(lock, command, command.follows_all_ ? command.sequence_ : 0);
   offer_ready_commands();
 }
 
 void Stream::finish() {
-  require_threads();
+  renew_after_fork();
   Lock lock(mutex_);
   const uint64_t last = last_sequence_;
   while (oldest_ && oldest_->sequence_ <= last) {
@@ -152,6 +168,7 @@ void Stream::help_or_sleep(Lock& lock, Command& command, uint64_t help_through) 
 }
 
 void Stream::observe(Command& command, Phase phase, std::function<void()> callback) {
+  renew_after_fork();
   start_callback_thread();
   Callbacks added;
   added.push_back(std::move(callback));

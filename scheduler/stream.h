@@ -15,6 +15,7 @@
 #include <span>
 #include <utility>
 
+#include "process/forks.h"
 #include "scheduler/command.h"
 #include "scheduler/flush_timer.h"
 #include "scheduler/runners.h"
@@ -64,6 +65,7 @@ class Stream final : public Runners::Client, public FlushTimer::Client, public s
   void serve() override;
   bool inspect() override;
 
+  void renew_after_fork();
   void add_order_edges(const std::shared_ptr<Command>& command);
   std::shared_ptr<Command>& owner_after(Command* earlier) { return earlier == nullptr ? oldest_ : earlier->later_; }
   void unblock(Command& command, bool failed);
@@ -76,6 +78,7 @@ class Stream final : public Runners::Client, public FlushTimer::Client, public s
   static void advance(Command& command, Phase phase);
 
   const std::shared_ptr<Runners> runners_;
+  process::Renewal renewal_;
   std::mutex mutex_;
   std::condition_variable awaited_ended_;
   // The unfinished commands, in order of submission. Each owns the next.

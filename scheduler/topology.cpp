@@ -11,8 +11,15 @@
 
 #include "scheduler/thread.h"
 
+// The host may have loaded an older hwloc first, which then serves these calls too. It lacks these two.
+#pragma weak hwloc_cpukinds_get_by_cpuset
+#pragma weak hwloc_cpukinds_get_nr
+
 namespace weft::scheduler {
 namespace {
+
+// Version 2.4 began to rank cores.
+constexpr unsigned kFirstApiWithKinds = 0x020400;
 
 // Names the nearest ancestor that fits, or the whole machine.
 template <class Fits>
@@ -37,6 +44,7 @@ void read_machine_once() {
 
 // hwloc lists the kinds of core from the slowest, if it can rank them.
 unsigned slowness_of(hwloc_topology_t topology, hwloc_obj_t unit) {
+  if (hwloc_get_api_version() < kFirstApiWithKinds) return 0;
   const int kind = hwloc_cpukinds_get_by_cpuset(topology, unit->cpuset, 0);
   return kind < 0 ? 0 : hwloc_cpukinds_get_nr(topology, 0) - 1 - kind;
 }
@@ -57,6 +65,8 @@ Cpu describe(hwloc_topology_t topology, hwloc_obj_t unit) {
 }  // namespace
 
 Topology read_topology() {
+  // Another major version lays out its objects differently.
+  if (hwloc_get_api_version() >> 16 != HWLOC_API_VERSION >> 16) return {};
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return {};
   const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology, hwloc_topology_destroy);

@@ -105,7 +105,7 @@ inline constexpr uint64_t kMaxPrivateBytesPerThread = uint64_t{1} << 30;
 inline constexpr uint64_t kMaxGlobalVariableBytes = uint64_t{64} << 20;
 
 // A kernel that uses sub-group functions has one of these sizes, on every instruction set.
-inline constexpr std::array<uint32_t, 3> kSubGroupSizes = {4, 8, 16};
+inline constexpr std::array<uint32_t, 5> kSubGroupSizes = {4, 8, 16, 32, 64};
 inline constexpr uint32_t kDefaultSubGroupSize = 8;
 
 }  // namespace weft::target

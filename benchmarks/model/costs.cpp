@@ -123,6 +123,7 @@ Costs measure_costs() {
   const Wake awake = measure_wake(2, {});
   const Wake asleep = measure_wake(2, kUntilAsleep);
   const Wake among_many = measure_wake(kManyThreads, kUntilAsleep);
+  const Wake awake_among_many = measure_wake(kManyThreads, {});
   return {.line = measure_line(),
           .part = measure_part(),
           .call_awake = awake.call,
@@ -130,6 +131,7 @@ Costs measure_costs() {
           .call_asleep = asleep.call,
           .arrival_asleep = asleep.arrival,
           .sleeper = std::max(among_many.call - asleep.call, 0.0) / kManyThreads,
+          .sleeper_if_awake = std::max(awake_among_many.call - awake.call, 0.0) / kManyThreads,
           .core_bandwidth = measure_bandwidth({scheduler::allowed_cpus().front()})};
 }
 

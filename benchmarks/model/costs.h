@@ -15,7 +15,8 @@ struct Costs {
   double arrival_awake = 1'000;
   double call_asleep = 4'000;  // For each thread.
   double arrival_asleep = 30'000;
-  double sleeper = 10;  // oneTBB looks at every sleeping thread, under one lock, to wake any.
+  double sleeper = 10;           // oneTBB looks at every sleeping thread, under one lock, to wake any.
+  double sleeper_if_awake = 10;  // The same, when the crew that is called is still awake.
 
   double core_bandwidth = 20;
   double neighbourhood_bandwidth = 60;

@@ -54,8 +54,9 @@ void print_costs(const Costs& costs) {
   std::cout << "cost line " << costs.line << "\ncost part " << costs.part << "\ncost call_awake " << costs.call_awake
             << "\ncost arrival_awake " << costs.arrival_awake << "\ncost call_asleep " << costs.call_asleep
             << "\ncost arrival_asleep " << costs.arrival_asleep << "\ncost sleeper " << costs.sleeper
-            << "\ncost core_bandwidth " << costs.core_bandwidth << "\ncost neighbourhood_bandwidth "
-            << costs.neighbourhood_bandwidth << "\ncost node_bandwidth " << costs.node_bandwidth << '\n';
+            << "\ncost sleeper_if_awake " << costs.sleeper_if_awake << "\ncost core_bandwidth " << costs.core_bandwidth
+            << "\ncost neighbourhood_bandwidth " << costs.neighbourhood_bandwidth << "\ncost node_bandwidth "
+            << costs.node_bandwidth << '\n';
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ class SimulatedTeam::Run final : public scheduler::SharedRange {
   void wake(const Lineup::Call& call) noexcept override {
     const unsigned size = team_.crew_of({call.crew}).size;
     clock_ += costs_.call_awake;
-    take_turn(sleepers_free_at_, sleepers_ * costs_.sleeper);
+    take_turn(sleepers_free_at_, sleepers_ * (team_.helpers_are_asleep ? costs_.sleeper : costs_.sleeper_if_awake));
     for (unsigned seat = 0; seat < size; ++seat) {
       clock_ += team_.helpers_are_asleep ? costs_.call_asleep : costs_.line;
       add_thread({call.crew, seat}, call.first_part + seat,

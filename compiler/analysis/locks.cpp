@@ -10,12 +10,52 @@
 #include "compiler/analysis/retry_loops.h"
 #include "compiler/analysis/signals.h"
 #include "compiler/contracts.h"
+#include "compiler/ir_contract.h"
 
 namespace weft::compiler {
 
 using namespace llvm;
 
 namespace {
+
+// Whether the value is worked out from a variable that the loop updates from its own earlier value.
+bool is_stepped(const Value* value, const Loop& loop) {
+  const auto sources_of = [&](ArrayRef<const Value*> starts) {
+    SetVector<const Value*> sources(from_range, starts);
+    for (size_t next = 0; next < sources.size(); ++next) {
+      const auto* instruction = dyn_cast<Instruction>(sources[next]);
+      if (instruction && loop.contains(instruction)) sources.insert_range(instruction->operand_values());
+    }
+    return sources;
+  };
+  const SetVector<const Value*> sources = sources_of(value);
+  return any_of(loop.getHeader()->phis(), [&](const PHINode& phi) {
+    return sources.contains(&phi) && sources_of(to_vector(phi.operand_values())).contains(&phi);
+  });
+}
+
+// The address may be worked out from another load, as in `while (up[l] != up[up[l]]) up[l] = up[up[l]];`.
+bool is_rewritten(const Value* address, const Loop& loop, const Shapes& shapes) {
+  const auto is_store = [&](const User* user) {
+    return isa<StoreInst>(user) && getLoadStorePointerOperand(user) == address && loop.contains(cast<Instruction>(user));
+  };
+  if (shapes.stride(address).value_or(0) != 0 && any_of(address->users(), is_store)) return true;
+  const auto* element = dyn_cast<GetElementPtrInst>(address);
+  const Value* index = element ? element->getOperand(element->getNumOperands() - 1) : nullptr;
+  while (isa_and_present<CastInst>(index)) index = cast<CastInst>(index)->getOperand(0);
+  const auto* load = dyn_cast_if_present<LoadInst>(index);
+  return load && loop.contains(load) && is_rewritten(load->getPointerOperand(), loop, shapes);
+}
+
+bool gets_on_by_itself(const Instruction& signal, const Loop& loop, const Shapes& shapes) {
+  const auto* load = dyn_cast<LoadInst>(&signal);
+  if (!load || load->isAtomic() || load->getPointerAddressSpace() != kLocalSpace) return false;
+  const auto is_stepped_bound = [&](const Use& use) {
+    return isa<CmpInst>(use.getUser()) && is_stepped(use.getUser()->getOperand(1 - use.getOperandNo()), loop);
+  };
+  return is_stepped(load->getPointerOperand(), loop) || all_of(load->uses(), is_stepped_bound) ||
+         is_rewritten(load->getPointerOperand(), loop, shapes);
+}
 
 // Follows the signals that a loop receives through values, branches and memory.
 class Influence {
@@ -32,8 +72,9 @@ class Influence {
   }
 
   // One that decides whether the loop goes on, or null.
-  const Instruction* find_steering_signal() {
+  const Instruction* find_steering_signal(function_ref<bool(const Instruction&)> is_exempt) {
     for (const Instruction* signal : signals_) {
+      if (is_exempt(*signal)) continue;
       for (affected_.insert(signal); next_ < affected_.size(); ++next_) {
         if (!stays_inside(*affected_[next_])) return signal;
       }
@@ -107,14 +148,15 @@ bool holds_up_a_sender(const Loop& loop, const Shapes& shapes) {
 
 }  // namespace
 
-SpinWait find_spin_wait(Function& function, const Shapes& shapes) {
+SpinWait find_spin_wait(Function& function, const Shapes& shapes, bool in_warps) {
   ensure(shapes.scope() == Scope::vector, "spin waits are sought with the shapes of a vector");
   SpinWait wait;
   if (shapes.tree().loops().empty() || none_of(instructions(function), receives_signal)) return wait;
   const DominatorTree dominators(function);
   const PostDominatorTree post_dominators(function);
   for (const Loop* loop : shapes.tree().loops().getLoopsInPreorder()) {
-    const Instruction* read = Influence(*loop, post_dominators, shapes.disjoint_buffers()).find_steering_signal();
+    const auto is_exempt = [&](const Instruction& signal) { return in_warps && gets_on_by_itself(signal, *loop, shapes); };
+    const Instruction* read = Influence(*loop, post_dominators, shapes.disjoint_buffers()).find_steering_signal(is_exempt);
     if (!read || only_retries(*loop, dominators)) continue;
     wait = {read, shapes.loop_diverges(loop->getHeader()) || holds_up_a_sender(*loop, shapes)};
     if (wait.blocks_lanes) break;

@@ -17,7 +17,10 @@ struct SpinWait {
   bool blocks_lanes = false;
 };
 
+// Code for warps makes all its local memory volatile. There, such a load is no signal if the loop gets on by itself: it
+// steps the address, or what the value is compared with, or it writes to that address, which is the work-item's own.
+//
 // Needs: shapes across a vector.
-SpinWait find_spin_wait(llvm::Function& function, const Shapes& shapes);
+SpinWait find_spin_wait(llvm::Function& function, const Shapes& shapes, bool in_warps = false);
 
 }  // namespace weft::compiler

@@ -48,10 +48,6 @@ class Report {
   std::string text_;
 };
 
-bool is_undefined(const llvm::GlobalValue& value) {
-  return value.isDeclaration() && value.getName().starts_with(kProgramPrefix);
-}
-
 void check_call(const llvm::CallBase& call, Report& report) {
   const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
   const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call);
@@ -61,7 +57,7 @@ void check_call(const llvm::CallBase& call, Report& report) {
     report.add(place_of(call), "inline assembly is not supported");
   else if (!callee)
     report.add(place_of(call), "calls through pointers are not supported");
-  else if (is_undefined(*callee))
+  else if (is_undefined(callee))
     report.add(place_of(call), "undefined function '" + source_name(*callee) + "'");
   else if (callee->getFunctionType() != call.getFunctionType())
     report.add(place_of(call), "'" + source_name(*callee) + "' is declared with one type and defined with another");
@@ -100,7 +96,7 @@ std::string place_of_use(const llvm::Value& value) {
 void check_variables(const llvm::Module& module, Report& report) {
   uint64_t bytes = 0;
   for (const llvm::GlobalVariable& variable : module.globals()) {
-    if (is_undefined(variable)) {
+    if (is_undefined(&variable)) {
       report.add(place_of_use(variable), "undefined variable '" + source_name(variable) + "'");
     } else if (variable.getAddressSpace() != kLocalSpace) {
       bytes = llvm::SaturatingAdd<uint64_t>(bytes, module.getDataLayout().getTypeAllocSize(variable.getValueType()));

@@ -1,9 +1,6 @@
 #include "compiler/frontend/clang_arguments.h"
 
-#include <llvm/Support/FormatVariadic.h>
-
 #include <array>
-#include <utility>
 
 #include "compiler/frontend/limits.h"
 #include "target/capabilities.h"
@@ -37,38 +34,6 @@ reserve_id_t __attribute__((overloadable)) __weft_null_reserve_id(void);
 #define CLK_NULL_EVENT __weft_null_event()
 #define CLK_NULL_RESERVE_ID __weft_null_reserve_id()
 #endif
-
-// Clang lacks the functions below. Each call declares its own overloads, so that other programs pay nothing for them.
-#define __WEFT_CALL(declarations, name, ...) ({ declarations; name(__VA_ARGS__); })
-#define __WEFT_OVERLOAD __attribute__((overloadable, convergent))
-#define __WEFT_WIDTHS(form, name, T) \
-  form(name, T, ); form(name, T, 2); form(name, T, 3); form(name, T, 4); form(name, T, 8); form(name, T, 16)
-
-#define __WEFT_SHUFFLES(form, name) \
-  __WEFT_WIDTHS(form, name, float); __WEFT_WIDTHS(form, name, int); __WEFT_WIDTHS(form, name, uint); \
-  __WEFT_WIDTHS(form, name, char); __WEFT_WIDTHS(form, name, uchar); \
-  __WEFT_WIDTHS(form, name, short); __WEFT_WIDTHS(form, name, ushort); \
-  form(name, long, ); form(name, ulong, ); form(name, double, ); \
-  _Pragma("OPENCL EXTENSION cl_khr_fp16 : enable") form(name, half, )
-#define __WEFT_OF_ONE(name, T, n) T##n __WEFT_OVERLOAD name(T##n, uint)
-#define __WEFT_OF_TWO(name, T, n) T##n __WEFT_OVERLOAD name(T##n, T##n, uint)
-#define __WEFT_SHUFFLE(form, name, ...) __WEFT_CALL(__WEFT_SHUFFLES(form, name), name, __VA_ARGS__)
-#define intel_sub_group_shuffle(...) __WEFT_SHUFFLE(__WEFT_OF_ONE, intel_sub_group_shuffle, __VA_ARGS__)
-#define intel_sub_group_shuffle_xor(...) __WEFT_SHUFFLE(__WEFT_OF_ONE, intel_sub_group_shuffle_xor, __VA_ARGS__)
-#define intel_sub_group_shuffle_up(...) __WEFT_SHUFFLE(__WEFT_OF_TWO, intel_sub_group_shuffle_up, __VA_ARGS__)
-#define intel_sub_group_shuffle_down(...) __WEFT_SHUFFLE(__WEFT_OF_TWO, intel_sub_group_shuffle_down, __VA_ARGS__)
-
-#if __OPENCL_C_VERSION__ >= 200
-#define __WEFT_SINCE_2(...) __VA_ARGS__
-#else
-#define __WEFT_SINCE_2(...)
-#endif
-#define __WEFT_BLOCK_READ(T, n, name, ...) __WEFT_CALL(T##n __WEFT_OVERLOAD name(const __global T*); \
-  T##n __WEFT_OVERLOAD name(const __local T*); T##n __WEFT_OVERLOAD name(__read_only image2d_t, int2); \
-  __WEFT_SINCE_2(T##n __WEFT_OVERLOAD name(__read_write image2d_t, int2)), name, __VA_ARGS__)
-#define __WEFT_BLOCK_WRITE(T, n, name, ...) __WEFT_CALL(void __WEFT_OVERLOAD name(__global T*, T##n); \
-  void __WEFT_OVERLOAD name(__local T*, T##n); void __WEFT_OVERLOAD name(__write_only image2d_t, int2, T##n); \
-  __WEFT_SINCE_2(void __WEFT_OVERLOAD name(__read_write image2d_t, int2, T##n)), name, __VA_ARGS__)
 
 #define intel_vec_len_hint(width) annotate("intel_vec_len_hint", (int)(width))
 )";
@@ -120,39 +85,11 @@ void add_capabilities(const BuildOptions& options, std::vector<std::string>& arg
     arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" + std::to_string(target::kMaxGlobalVariableBytes));
 }
 
-// The prelude, and a macro for each of Intel's sub-group functions whose names follow a pattern.
-std::string whole_prelude() {
-  std::string text = kPrelude;
-  std::vector<std::string> names;
-  for (const char* suffix : {"", "_xor", "_up", "_down"})
-    names.push_back(std::string("intel_sub_group_shuffle") + suffix);
-  for (const auto& [suffix, type] :
-       {std::pair{"", "uint"}, {"_uc", "uchar"}, {"_us", "ushort"}, {"_ui", "uint"}, {"_ul", "ulong"}}) {
-    for (const char* count : {"", "2", "4", "8", "16"}) {
-      for (const llvm::StringRef verb : {"read", "write"}) {
-        const std::string& name = names.emplace_back(("intel_sub_group_block_" + verb + suffix + count).str());
-        text += llvm::formatv("#define {0}(...) __WEFT_BLOCK_{1}({2}, {3}, {0}, __VA_ARGS__)\n", name, verb.upper(),
-                              type, count);
-      }
-    }
-  }
-  text += "#define intel_sub_group_broadcast sub_group_broadcast\n";
-  for (const char* kind : {"reduce", "scan_inclusive", "scan_exclusive"}) {
-    for (const char* operation : {"add", "min", "max"})
-      text += llvm::formatv("#define intel_sub_group_{0}_{1} sub_group_{0}_{1}\n", kind, operation);
-  }
-  // In C++ a declaration at a call would belong to the caller's namespace, so all are made here instead.
-  text += "#ifdef __cplusplus\n#undef __WEFT_CALL\n#define __WEFT_CALL(declarations, ...) declarations;\n";
-  for (const std::string& name : names) text += llvm::formatv("{0}()\n#undef {0}\n", name);
-  return text + "#endif\n";
-}
-
 }  // namespace
 
 std::span<const StandardHeader> standard_headers() {
-  static const std::string kWholePrelude = whole_prelude();
   static const std::array<StandardHeader, 2> kHeaders = {{
-      {kPreludePath, kWholePrelude},
+      {kPreludePath, kPrelude},
       {"/<weft>/opencl-c-base.h", weft_opencl_base_header},
   }};
   return kHeaders;

@@ -48,10 +48,38 @@ void initialise_result(llvm::ReturnInst& exit) {
   builder.CreateAlignedStore(llvm::Constant::getNullValue(load->getType()), result, load->getAlign());
 }
 
-// A trap would end the host's process, and empty assembly only holds back other compilers' optimisers.
-bool is_left_out(const llvm::CallInst& call) {
-  if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand()))
-    return assembly->getAsmString().trim().empty() && call.use_empty();
+// Empty assembly only holds back other compilers' optimisers. Each output is the input that it is tied to.
+void remove_if_empty(llvm::CallInst& call, const llvm::InlineAsm& assembly) {
+  if (!assembly.getAsmString().trim().empty()) return;
+  const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
+  llvm::SmallVector<llvm::Value*> arguments;  // By constraint.
+  unsigned next = 0;
+  for (const auto& constraint : constraints)
+    arguments.push_back(constraint.hasArg() ? call.getArgOperand(next++) : nullptr);
+
+  llvm::IRBuilder<> builder(&call);
+  llvm::Value* result = call.use_empty() ? nullptr : llvm::PoisonValue::get(call.getType());
+  unsigned member = 0;
+  for (const auto [index, output] : llvm::enumerate(constraints)) {
+    if (output.Type != llvm::InlineAsm::isOutput) continue;
+    llvm::Value* input = output.hasMatchingInput() ? arguments[output.MatchingInput] : nullptr;
+    if (output.isIndirect) {
+      if (input) builder.CreateStore(input, arguments[index]);
+    } else if (result) {
+      if (!input) return;
+      const bool has_several = call.getType()->isStructTy();
+      llvm::Type* type = has_several ? call.getType()->getStructElementType(member) : call.getType();
+      if (type->isIntegerTy() && input->getType()->isIntegerTy()) input = builder.CreateZExtOrTrunc(input, type);
+      if (input->getType() != type) return;
+      result = has_several ? builder.CreateInsertValue(result, input, member++) : input;
+    }
+  }
+  if (result) call.replaceAllUsesWith(result);
+  call.eraseFromParent();
+}
+
+// It would end the host's process.
+bool is_trap(const llvm::CallInst& call) {
   return call.getIntrinsicID() == llvm::Intrinsic::trap || call.getIntrinsicID() == llvm::Intrinsic::debugtrap;
 }
 
@@ -75,7 +103,9 @@ void define_operations(llvm::Function& function) {
       freeze_result(instruction);
     } else if (auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) {
       initialise_result(*exit);
-    } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && is_left_out(*call)) {
+    } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && call->isInlineAsm()) {
+      remove_if_empty(*call, *llvm::cast<llvm::InlineAsm>(call->getCalledOperand()));
+    } else if (call && is_trap(*call)) {
       call->eraseFromParent();
     } else if (call && is_expectation(*call)) {
       call->replaceAllUsesWith(call->getArgOperand(0));

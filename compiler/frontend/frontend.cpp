@@ -3,6 +3,7 @@
 #include "compiler/frontend/blocks.h"
 #include "compiler/frontend/checks.h"
 #include "compiler/frontend/describe.h"
+#include "compiler/frontend/needless_calls.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/program_scope.h"
 #include "compiler/frontend/references.h"
@@ -43,7 +44,12 @@ llvm::Expected<ExecutableInfo> finish_executable(llvm::Module& module) {
 
   References references;
   keep_only(module, references.reached_from(roots));
-  if (auto error = check_program(module)) return error;
+  if (auto error = check_program(module)) {
+    // The first message speaks of the source as it was written.
+    if (!remove_needless_calls(module, roots) || llvm::errorToBool(check_program(module))) return error;
+    llvm::consumeError(std::move(error));
+    references = References();
+  }
   const size_t own_kernels = kernels.size();
   if (auto error = add_block_kernels(module, kernels)) return error;
   if (kernels.size() > own_kernels) references = References();

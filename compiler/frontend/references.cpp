@@ -71,6 +71,10 @@ void keep_only(llvm::Module& module, const GlobalSet& kept) {
   }
 }
 
+bool is_undefined(const llvm::GlobalValue* value) {
+  return value->isDeclaration() && value->getName().starts_with(kProgramPrefix);
+}
+
 bool is_writable_variable(const llvm::GlobalVariable& variable) {
   return variable.getAddressSpace() == kGlobalSpace && !variable.isConstant();
 }

@@ -26,6 +26,9 @@ class References {
 // Erases every other function and variable. `kept` must hold all that it reaches.
 void keep_only(llvm::Module& module, const GlobalSet& kept);
 
+// Whether the program names this and neither it nor Weft defines it.
+bool is_undefined(const llvm::GlobalValue* value);
+
 // Whether this is a program-scope variable that kernels can change.
 bool is_writable_variable(const llvm::GlobalVariable& variable);
 

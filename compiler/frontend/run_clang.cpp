@@ -19,6 +19,7 @@
 
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/initialisers.h"
+#include "compiler/frontend/intel_functions.h"
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/opaque_values.h"
 #include "compiler/frontend/source_files.h"
@@ -170,6 +171,7 @@ class TranslateAction final : public clang::ASTFrontendAction {
   // The inherited version would have Clang move deep recursion to new threads, whose stacks are smaller than ours.
   void ExecuteAction() override {
     getCompilerInstance().createSema(getTranslationUnitKind(), nullptr);
+    offer_intel_functions(getCompilerInstance().getSema());
     clang::ParseAST(getCompilerInstance().getSema());
     if (generator_->GetModule()) refuse_reserved_names(*generator_->GetModule());
   }

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "compiler/frontend/limits.h"
+#include "compiler/jit/held_locks.h"
 #include "process/thread.h"
 
 namespace weft::compiler {
@@ -45,6 +46,7 @@ struct Job {
 thread_local Job* current_job = nullptr;
 
 void end_job(Job& job) {
+  stop_counting_locks();
   const std::scoped_lock lock(gate->mutex);
   job.is_over = true;
   --gate->running;
@@ -57,16 +59,21 @@ void before_fork() {
   ++gate->waiting_forks;
   gate->changed.wait(lock, [] { return gate->to_finish == 0; });
   lock.release();
+  hold_off_locks();
 }
 
 void after_fork_in_parent() {
+  allow_locks(/*is_child=*/false);
   --gate->waiting_forks;
   gate->changed.notify_all();
   gate->mutex.unlock();
 }
 
 // The threads that were waiting at the old gate do not exist here.
-void after_fork_in_child() { new (gate) Gate; }
+void after_fork_in_child() {
+  allow_locks(/*is_child=*/true);
+  new (gate) Gate;
+}
 
 void prepare_process() {
   gate = new Gate;
@@ -82,6 +89,7 @@ void prepare_process() {
 
 void run_job(Job& job) {
   current_job = &job;
+  if (!job.must_finish) start_counting_locks();
   uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
   try {
     job.result = job.body();

@@ -54,6 +54,11 @@ struct Library final : LoadedObject {
     });
   }
 
+  void* find(llvm::StringRef symbol) const override {
+    const auto found = llvm::expectedToOptional(session().execution.lookup({&symbols}, symbol));
+    return found ? found->getAddress().toPtr<void*>() : nullptr;
+  }
+
   orc::JITDylib& symbols = session().execution.createBareJITDylib(std::to_string(++session().loaded_count));
   std::shared_ptr<const LoadedObject> variables;
 };

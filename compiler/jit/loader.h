@@ -13,6 +13,9 @@ namespace weft::compiler {
 struct LoadedObject {
   virtual ~LoadedObject() = default;
 
+  // Null if it has no such symbol.
+  virtual void* find(llvm::StringRef symbol) const = 0;
+
   void* address = nullptr;  // Of the symbol that was asked for.
 };
 

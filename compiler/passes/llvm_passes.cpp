@@ -18,7 +18,7 @@ namespace weft::compiler {
 using namespace llvm;
 
 struct LlvmPasses::Managers {
-  explicit Managers(TargetMachine& target) : builder(&target, {}, std::nullopt, &callbacks) {
+  explicit Managers(TargetMachine* target) : builder(target, {}, std::nullopt, &callbacks) {
     timer.registerCallbacks(callbacks);
   }
 
@@ -31,10 +31,14 @@ struct LlvmPasses::Managers {
   ModuleAnalysisManager modules;
 };
 
-LlvmPasses::LlvmPasses(TargetMachine& target) : managers_(std::make_unique<Managers>(target)) {
+LlvmPasses::LlvmPasses(TargetMachine& target) : LlvmPasses(&target, target.getTargetTriple()) {}
+
+LlvmPasses::LlvmPasses(const Triple& triple) : LlvmPasses(nullptr, triple) {}
+
+LlvmPasses::LlvmPasses(TargetMachine* target, const Triple& triple) : managers_(std::make_unique<Managers>(target)) {
   auto& [callbacks, timer, builder, loops, functions, call_graph, modules] = *managers_;
   // Kernels have no C library, and folding with the host's would change results.
-  TargetLibraryInfoImpl no_library(target.getTargetTriple());
+  TargetLibraryInfoImpl no_library(triple);
   no_library.disableAllFunctions();
   functions.registerPass([&] { return TargetLibraryAnalysis(no_library); });
   builder.registerModuleAnalyses(modules);

@@ -8,6 +8,7 @@
 namespace llvm {
 class Function;
 class TargetMachine;
+class Triple;
 }  // namespace llvm
 
 namespace weft::compiler {
@@ -15,6 +16,8 @@ namespace weft::compiler {
 class LlvmPasses {
  public:
   explicit LlvmPasses(llvm::TargetMachine& target);
+  // For portable code: the passes know nothing of the CPU.
+  explicit LlvmPasses(const llvm::Triple& triple);
   ~LlvmPasses();
   LlvmPasses(const LlvmPasses&) = delete;
   LlvmPasses& operator=(const LlvmPasses&) = delete;
@@ -25,6 +28,8 @@ class LlvmPasses {
   void make_structured(llvm::Function& function);
 
  private:
+  LlvmPasses(llvm::TargetMachine* target, const llvm::Triple& triple);
+
   struct Managers;
   std::unique_ptr<Managers> managers_;
 };

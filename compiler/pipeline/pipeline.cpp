@@ -49,6 +49,7 @@
 #include "compiler/passes/streaming_stores.h"
 #include "compiler/passes/tile_prefetch.h"
 #include "compiler/passes/untraced_pointers.h"
+#include "compiler/passes/warps.h"
 #include "compiler/target/machine.h"
 #include "compiler/vectorizer/wide_masks.h"
 #include "compiler/vectorizer/widen.h"
@@ -61,6 +62,7 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral kPromote = "sroa<modify-cfg>,simplifycfg";
+constexpr StringLiteral kPromoteInPlace = "sroa<preserve-cfg>,resolve-generic-pointers";
 
 // Nothing here threads jumps or unswitches loops: copied paths would keep lanes from meeting again.
 constexpr StringLiteral kSimplify =
@@ -105,7 +107,7 @@ size_t count_vector_values(const Function& function) {
 bool calls_primitive(const Instruction& instruction) {
   const StringRef name = callee_name(instruction);
   return is_stride_hint(instruction) ||
-         is_contained({primitive::kBarrier, mark::kLooseBarrier, primitive::kSpaceOf}, name) ||
+         is_contained({primitive::kBarrier, mark::kLooseBarrier, mark::kWarpStep, primitive::kSpaceOf}, name) ||
          name.starts_with(primitive::kAllLanesPrefix) || name.starts_with(primitive::kLanewisePrefix) ||
          (name.starts_with("_Z") && cast<CallInst>(instruction).getCalledFunction()->isDeclaration());
 }
@@ -148,6 +150,11 @@ class Pipeline {
     for_each(module_, narrow_element_stores);
     for_each(module_, define_results);
     forbid_invented_races(module_);
+    in_warps_ = optimises_ && runs_as_warps(module_, kernel_, variant_.warps);
+    if (in_warps_) {
+      choices_.lane_axis = lane_axis_for_warps(facts_);
+      choices_.open_axes = 0;
+    }
     done("define");
 
     bind_known_arguments(*function_, kernel_, facts_);
@@ -156,7 +163,7 @@ class Pipeline {
     done("checks");
 
     // With variables in registers, inlining sees constant arguments and leaves out the paths that they rule out.
-    for (Function& function : module_) optimise(function, kPromote);
+    for (Function& function : module_) optimise(function, in_warps_ ? kPromoteInPlace : kPromote);
     // Calls of built-ins can be told from the program's own only while they have no bodies.
     mark_builtin_calls(module_);
     if (Error error = link_builtins(module_, target_)) return error;
@@ -165,6 +172,7 @@ class Pipeline {
     done("link");
 
     variables_.keep_call_sites(module_);
+    if (in_warps_) for_each(module_, have_local_accesses_inlined);
     if (Error error = inline_calls(*function_, facts_)) return error;
     variables_.add_surroundings(*function_);
     remove_device_descriptions(module_);
@@ -189,6 +197,10 @@ class Pipeline {
 
   void simplify() {
     // No pass has moved a load or store yet.
+    if (in_warps_) {
+      optimise(*function_, kPromoteInPlace);
+      add_warp_steps(*function_);
+    }
     pin_accesses_to_signals(*function_);
     // Before any switch becomes a table.
     mark_local_arrays_by_thread(module_);
@@ -251,11 +263,12 @@ class Pipeline {
       }
     }
     const Shapes shapes(*function_, across(Scope::vector, *function_, facts_));
-    const SpinWait wait = find_spin_wait(*function_, shapes);
-    width_ = choose_width(*function_, shapes, wait, kernel_, variant_, effort_, costs_, remarks_);
+    const SpinWait wait = find_spin_wait(*function_, shapes, in_warps_);
+    width_ = choose_width(*function_, shapes, wait, in_warps_, kernel_, variant_, effort_, costs_, remarks_);
     ensure(std::has_single_bit(width_.width) && width_.width <= kMaxWidth, "the width is a small power of two");
     alternatives_.arguments = find_valued_arguments(*function_, shapes, kernel_);
     may_wait_ = wait.read != nullptr;
+    if (in_warps_ && width_.width == 1) remove_warp_steps(*function_);
   }
 
   void cut_into_regions() {
@@ -268,7 +281,8 @@ class Pipeline {
       if (facts_.fits_32_bits && width_.width > 1) optimise(function, "step-addresses");
       optimise(function, kTidyRegion);
       llvm_passes_.make_structured(function);
-      if (may_reorder_work_items() && regions_.items_stay_together) note_idle_rows(region, facts_, remarks_);
+      // Whole warps that do nothing may as well be left out.
+      if (may_reorder_vectors() && regions_.items_stay_together) note_idle_rows(region, facts_, remarks_);
       // Again, now that local and private arrays have their places.
       add_alias_scopes(function, kernel_, facts_);
     }
@@ -422,7 +436,8 @@ class Pipeline {
   bool has_sub_groups() const { return kernel_.sub_group_size != 0; }
   // A sub-group's lanes must stay in step, a work-item that is waited for must get to its end, and a debugger is to
   // find the source's order.
-  bool may_reorder_work_items() const { return !has_sub_groups() && !may_wait_ && optimises_; }
+  bool may_reorder_vectors() const { return !has_sub_groups() && !may_wait_ && optimises_; }
+  bool may_reorder_work_items() const { return may_reorder_vectors() && !in_warps_; }
 
   void optimise(Function& function, StringRef passes) {
     if (optimises_ && !function.isDeclaration()) llvm_passes_.run(function, passes);
@@ -453,6 +468,7 @@ class Pipeline {
   uint32_t merged_size_ = 0;
   WidthChoice width_;
   bool may_wait_ = false;  // A work-item, for an earlier one. No barrier may then be added.
+  bool in_warps_ = false;
   bool has_large_arrays_ = false;
   MemoryArea local_memory_;
   MemoryArea item_memory_;

@@ -12,6 +12,7 @@ using weft::compiler::DebugSettings;
 extern "C" __attribute__((visibility("default"))) Compiler* weft_open_compiler(const CacheSettings* cache,
                                                                                const DebugSettings* debug) {
   static Compiler* const kCompiler = [&] {
+    weft::compiler::run_between_forks([] {});  // Registers the handlers for forks.
     const char* dump_folder = secure_getenv("WEFT_DUMP");
     return new weft::compiler::ProgramBuilder(*cache, dump_folder ? dump_folder : "", *debug);
   }();

@@ -12,6 +12,8 @@
 
 #include "compiler/check_table.h"
 #include "compiler/fields.h"
+#include "compiler/frontend/references.h"
+#include "compiler/ir_contract.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/jit/debug_image.h"
 #include "compiler/jit/loader.h"
@@ -21,6 +23,7 @@
 #include "compiler/program/binary.h"
 #include "compiler/program/modules.h"
 #include "compiler/target/machine.h"
+#include "process/forks.h"
 
 namespace weft::compiler {
 namespace {
@@ -90,9 +93,19 @@ class BinaryProgram final : public Program, public std::enable_shared_from_this<
   uint64_t global_variable_bytes() const override { return contents_.global_variable_bytes; }
   std::span<const std::byte> binary() const override { return std::as_bytes(std::span(binary_)); }
 
+  std::span<std::byte> variable(const std::string& name) const override {
+    renew_after_fork();
+    if (!shares_variables() || llvm::errorToBool(load_variables())) return {};
+    const std::scoped_lock lock(variables_mutex_);
+    if (named_variables_.empty()) llvm::consumeError(run_on_compiler_thread([&] { return name_variables(); }));
+    const auto found = named_variables_.find(name);
+    return found == named_variables_.end() ? std::span<std::byte>() : found->second;
+  }
+
   KernelResult compile_kernel(size_t index, const Variant& variant, const Effort& effort) const override {
     if (index >= contents_.kernels.size()) return {nullptr, "the program has no such kernel"};
     const KernelInfo& kernel = contents_.kernels[index];
+    renew_after_fork();
     KernelResult result;
     llvm::Error error = load_variables();
     if (!error) error = load_kernel(kernel, variant, effort, result.code);
@@ -119,6 +132,7 @@ class BinaryProgram final : public Program, public std::enable_shared_from_this<
     const std::optional<std::string> named =
         shares_variables() ? std::nullopt : settings_.cache.find(key_of("expected", kernel, ""));
     if (!named) return;
+    renew_after_fork();
     start_on_compiler_thread([self = shared_from_this(), &kernel, key = key_of("kernel", kernel, *named)] {
       std::optional<ObjectCode> object = self->find(key);
       std::shared_ptr<const KernelCode> code;
@@ -133,6 +147,14 @@ class BinaryProgram final : public Program, public std::enable_shared_from_this<
     FieldWriter fields;
     write_variant(fields, variant);
     return fields.bytes();
+  }
+
+  void renew_after_fork() const {
+    renewal_.if_due([this] {
+      std::construct_at(&variables_mutex_);
+      std::construct_at(&preloaded_mutex_);
+      std::construct_at(&preloaded_);
+    });
   }
 
   bool shares_variables() const { return contents_.global_variable_bytes > 0; }
@@ -178,6 +200,22 @@ class BinaryProgram final : public Program, public std::enable_shared_from_this<
       store(key, *made);
       return load(*made);
     });
+  }
+
+  llvm::Error name_variables() const {
+    llvm::LLVMContext context;
+    auto module = read_variables_module(context, contents_.bitcode);
+    if (!module) return module.takeError();
+    for (const llvm::GlobalVariable& variable : (*module)->globals()) {
+      void* address = is_writable_variable(variable) ? variables_->find(variable.getName()) : nullptr;
+      if (!address) continue;
+      const std::span bytes(static_cast<std::byte*>(address),
+                            (*module)->getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
+      named_variables_.emplace(variable.getName().drop_front(kProgramPrefix.size()), bytes);
+      if (variable.hasAttribute(kHostNameAttribute))
+        named_variables_[variable.getAttribute(kHostNameAttribute).getValueAsString().str()] = bytes;
+    }
+    return llvm::Error::success();
   }
 
   // Loads the cache's object. If there is none, or it does not load, one that is made now takes its place.
@@ -255,8 +293,10 @@ class BinaryProgram final : public Program, public std::enable_shared_from_this<
   const ProgramSettings& settings_;
   std::string identity_;
   BinaryContents contents_;
+  mutable process::Renewal renewal_;
   mutable std::mutex variables_mutex_;
   mutable std::shared_ptr<const LoadedObject> variables_;
+  mutable std::map<std::string, std::span<std::byte>> named_variables_;
   mutable std::mutex preloaded_mutex_;
   mutable std::map<std::string, std::shared_ptr<const KernelCode>> preloaded_;  // By key.
 };

@@ -17,6 +17,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <vector>
 
@@ -29,11 +30,21 @@ enum Outcome : uint8_t { kSucceeded, kFailed, kTimedOut = 124, kNotStarted = 127
 constexpr int kStreams = 3;
 constexpr size_t kStackBytes = size_t{128} << 10;
 
-// LLVM's programs otherwise take seconds to describe a crash.
-constexpr auto kEnvironment = std::to_array<const char*>({"LLVM_DISABLE_SYMBOLIZATION=1", nullptr});
+// A program from a cluster's module finds its libraries through the environment. The system's own need none, and might
+// not start with the host's libraries. What the host preloads is meant for the host.
+std::vector<const char*> environment_for(llvm::StringRef program) {
+  // LLVM's programs otherwise take seconds to describe a crash.
+  std::vector<const char*> variables = {"LLVM_DISABLE_SYMBOLIZATION=1"};
+  const bool inherits = !program.starts_with("/usr/bin/") && !program.starts_with("/bin/");
+  for (char** variable = environ; inherits && variable != nullptr && *variable != nullptr; ++variable)
+    if (!llvm::StringRef(*variable).starts_with("LD_PRELOAD=")) variables.push_back(*variable);
+  variables.push_back(nullptr);
+  return variables;
+}
 
 struct Job {
   std::vector<const char*> command;
+  std::vector<const char*> environment = environment_for(command.front());
   ChildLimits limits;
   std::array<int, kStreams> streams{-1, -1, -1};
   std::vector<char> stacks = std::vector<char>(2 * kStackBytes);
@@ -48,7 +59,9 @@ void lower_limit(decltype(RLIMIT_AS) resource, rlim_t value) {
 
 // Waits, and gives the clone's exit code or an Outcome.
 int run_clone(int (*body)(void*), char* stack_top, int exit_signal, Job& job) {
-  const pid_t child = clone(body, stack_top, CLONE_VM | CLONE_VFORK | exit_signal, &job);
+  pid_t child = clone(body, stack_top, CLONE_VM | CLONE_VFORK | exit_signal, &job);
+  // qemu-user has no child that ends in silence.
+  if (child < 0 && errno == EINVAL) child = clone(body, stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, &job);
   int status = 0;
   if (child < 0 || llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, __WALL) < 0) return kNotStarted;
   if (WIFEXITED(status)) return WEXITSTATUS(status);
@@ -69,7 +82,7 @@ int become_program(void* argument) {
   signal(SIGALRM, SIG_DFL);
   sigprocmask(SIG_UNBLOCK, &timer, nullptr);
   alarm(job.limits.seconds);
-  execve(job.command.front(), const_cast<char**>(job.command.data()), const_cast<char**>(kEnvironment.data()));
+  execve(job.command.front(), const_cast<char**>(job.command.data()), const_cast<char**>(job.environment.data()));
   return kNotStarted;
 }
 

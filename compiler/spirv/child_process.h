@@ -1,5 +1,5 @@
 // Runs a program on bytes in memory, unseen by the host: it gets no SIGCHLD, its `wait` finds no child, and its
-// signal settings, open files and environment do not matter. Nothing is written to disk.
+// signal settings and open files do not matter. Nothing is written to disk.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

@@ -5,6 +5,8 @@
 #include <array>
 #include <unordered_set>
 
+#include "compiler/spirv/host_names.h"
+
 namespace weft::compiler::spirv {
 namespace {
 
@@ -51,7 +53,7 @@ bool is_hint(const Instruction& instruction) {
     case spv::OpAliasScopeListDeclINTEL:
       return true;
     case spv::OpDecorate:
-      return !llvm::is_contained(kMeaningfulDecorations, instruction[1]);
+      return !llvm::is_contained(kMeaningfulDecorations, instruction[1]) && !gives_host_name(instruction);
     case spv::OpDecorateId:
       return instruction[1] != spv::DecorationAlignmentId;
     case spv::OpCapability:

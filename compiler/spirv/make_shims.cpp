@@ -1,5 +1,6 @@
 #include <llvm/ADT/STLExtras.h>
 
+#include <array>
 #include <map>
 #include <tuple>
 #include <unordered_set>
@@ -108,6 +109,9 @@ class ShimMaker {
         return is_printf(instruction, definitions_) && call_printf(instruction);
       case spv::OpGroupAsyncCopy:
         return widen_counts(instruction);
+      case spv::OpControlBarrier:
+      case spv::OpMemoryBarrier:
+        return fix_ordering(instruction);
       default:
         return false;
     }
@@ -195,6 +199,19 @@ class ShimMaker {
       count = wide;
     }
     emit(std::move(copy));
+    return true;
+  }
+
+  // Unoptimised code works out a barrier's last two operands as it runs. The strongest ordering serves for any.
+  bool fix_ordering(Instruction barrier) {
+    constexpr Word kStrongest = Word{spv::MemorySemanticsSequentiallyConsistentMask} |
+                                spv::MemorySemanticsWorkgroupMemoryMask | spv::MemorySemanticsCrossWorkgroupMemoryMask;
+    for (auto [operand, strongest] : llvm::zip(llvm::MutableArrayRef(barrier.operands).take_back(2),
+                                               std::array<Word, 2>{spv::ScopeCrossDevice, kStrongest})) {
+      if (definitions_[operand].op != spv::OpConstant)
+        operand = declare(spv::OpConstant, type_of(operand), {strongest});
+    }
+    emit(std::move(barrier));
     return true;
   }
 

@@ -12,6 +12,7 @@
 #include "compiler/spirv/constants.h"
 #include "compiler/spirv/conventions.h"
 #include "compiler/spirv/hints.h"
+#include "compiler/spirv/host_names.h"
 #include "compiler/spirv/layout.h"
 #include "compiler/spirv/names.h"
 #include "compiler/spirv/quirks.h"
@@ -21,7 +22,9 @@
 namespace weft::compiler::spirv {
 namespace {
 
-constexpr Word kNewestVersion = 0x010400;
+constexpr Word kNewestVersion = 0x010600;
+// What later versions add for kernels is either a shim, or was an extension before.
+constexpr Word kNewestTranslatedVersion = 0x010400;
 constexpr size_t kMaxMessageBytes = 1000;
 
 // A message up to its stack trace, if any. It may quote any bytes of the module.
@@ -34,7 +37,7 @@ std::string printable(llvm::StringRef message) {
 // What OpenCL asks of a module beyond its being valid.
 llvm::Error check_environment(const Module& module) {
   if (module.version > kNewestVersion) {
-    return llvm::createStringError(llvm::formatv("the module is SPIR-V {0}.{1}, and the newest that Weft reads is 1.4",
+    return llvm::createStringError(llvm::formatv("the module is SPIR-V {0}.{1}, and the newest that Weft reads is 1.6",
                                                  module.version >> 16, module.version >> 8 & 0xff));
   }
   for (const Instruction& instruction : module.instructions) {
@@ -78,6 +81,7 @@ SpirvInspection inspect(llvm::StringRef bytes, bool is_known_valid) {
   auto module = read_and_tidy(bytes, /*keeps_debug_info=*/false);
   if (!module) return {BuildStatus::invalid_binary, llvm::toString(module.takeError()), {}};
   if (!is_known_valid) {
+    take_host_names(*module);
     hide_quirks(*module);
     sort_blocks(*module);
     complete_interfaces(*module);
@@ -95,12 +99,15 @@ llvm::Expected<std::unique_ptr<llvm::Module>> translate(llvm::LLVMContext& conte
   specialise(*words, constants);
   if (auto error = make_names_safe(*words)) return error;
   make_shims(*words);
+  words->version = std::min(words->version, kNewestTranslatedVersion);
+  const HostNames host_names = take_host_names(*words);
 
   auto module = run_translator(context, *words);
   if (!module) return module;
   if (auto error = verify(**module)) return error;
   if (auto error = complete_shims(**module)) return error;
   if (auto error = verify(**module)) return error;
+  apply_host_names(**module, host_names);
   if (auto error = adopt_clang_conventions(**module, options)) return error;
   normalise(**module, options);
   if (auto error = verify(**module)) return error;

@@ -84,6 +84,7 @@ Parts run_in_loop(Lanes& lanes, Instruction& instruction) {
 void widen_instruction(Lanes& lanes, Instruction& instruction) {
   // These state facts about one work-item, which inactive lanes would break.
   if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(instruction)) return;
+  if (callee_name(instruction) == mark::kWarpStep) return;
 
   lanes.ir.SetCurrentDebugLocation(instruction.getDebugLoc());
   const Stride stride = lanes.shapes.stride(&instruction);

@@ -12,6 +12,7 @@
 #include "compiler/analysis/remarks.h"
 #include "compiler/analysis/work.h"
 #include "compiler/ir_contract.h"
+#include "compiler/passes/warps.h"
 #include "target/capabilities.h"
 
 namespace weft::compiler {
@@ -110,9 +111,9 @@ void explain_scalar_code(const Estimate& estimate, const Shapes& shapes, Remarks
 
 }  // namespace
 
-WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
-                         const Variant& variant, const Effort& effort, const TargetTransformInfo& costs,
-                         Remarks& remarks) {
+WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& wait, bool in_warps,
+                         const KernelInfo& kernel, const Variant& variant, const Effort& effort,
+                         const TargetTransformInfo& costs, Remarks& remarks) {
   if (kernel.sub_group_size != 0) return {kernel.sub_group_size, "the kernel's sub-group size"};
   if (item.hasOptNone()) return {1, "optimisation is off"};
   if (wait.blocks_lanes) {
@@ -121,6 +122,7 @@ WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& w
   }
   // Every lane has its own copy of the private memory, even an idle one.
   if (kernel.private_bytes > target::kMaxPrivateBytesPerThread / kMaxWidth / 4) return {1, kLargeArrays};
+  if (in_warps) return {kWarpSize, "a warp, since the kernel may count on one running in step"};
 
   const unsigned lanes = variant.target->register_lanes();
   const Estimate estimate = estimate_costs(item, shapes, lanes);

@@ -27,8 +27,8 @@ struct WidthChoice {
 };
 
 // Needs: an item function, and its shapes across a vector.
-WidthChoice choose_width(llvm::Function& item, const Shapes& shapes, const SpinWait& wait, const KernelInfo& kernel,
-                         const Variant& variant, const Effort& effort, const llvm::TargetTransformInfo& costs,
-                         Remarks& remarks);
+WidthChoice choose_width(llvm::Function& item, const Shapes& shapes, const SpinWait& wait, bool in_warps,
+                         const KernelInfo& kernel, const Variant& variant, const Effort& effort,
+                         const llvm::TargetTransformInfo& costs, Remarks& remarks);
 
 }  // namespace weft::compiler

@@ -12,6 +12,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/spirv.h"
 #include "runtime/api/start.h"
+#include "runtime/api/variables.h"
 #include "scheduler/clock.h"
 
 using namespace weft;
@@ -97,6 +98,8 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
       entry("clEnqueueMemcpyINTEL", clEnqueueMemcpyINTEL),
       entry("clEnqueueMigrateMemINTEL", clEnqueueMigrateMemINTEL),
       entry("clEnqueueMemAdviseINTEL", clEnqueueMemAdviseINTEL),
+      entry("clEnqueueReadGlobalVariableINTEL", enqueue_read_variable),
+      entry("clEnqueueWriteGlobalVariableINTEL", enqueue_write_variable),
   };
   for (const auto& [called, function] : functions) {
     if (name != nullptr && called == name) return function;

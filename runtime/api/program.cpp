@@ -2,6 +2,7 @@
 #include "runtime/core/program.h"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <utility>
@@ -83,10 +84,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     for (cl_uint index = 0; index < count; ++index) {
       require(strings[index] != nullptr, CL_INVALID_VALUE, "string ", index, " is null");
       const bool has_length = lengths != nullptr && lengths[index] != 0;
-      std::string_view text = has_length ? std::string_view(strings[index], lengths[index]) : strings[index];
-      // Lengths from sizeof count the terminator.
-      while (text.ends_with('\0')) text.remove_suffix(1);
-      source += text;
+      // Programs pass the size of an array, or of the buffer that they read a file into.
+      source.append(strings[index], has_length ? strnlen(strings[index], lengths[index]) : strlen(strings[index]));
     }
     return create<Program>(owner, owner.devices(), std::move(source), std::vector<Binary>());
   });

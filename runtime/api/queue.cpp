@@ -10,7 +10,6 @@
 #include "runtime/api/submission.h"
 #include "runtime/core/event.h"
 #include "runtime/watch/observer.h"
-#include "scheduler/thread.h"
 
 using namespace weft;
 using namespace weft::api;
@@ -87,7 +86,7 @@ cl_int clRetainCommandQueue(cl_command_queue queue) {
 
 cl_int clReleaseCommandQueue(cl_command_queue queue) {
   if (kind_of(queue) == DeviceQueue::kKind) return release<DeviceQueue>(queue);
-  if (kind_of(queue) == Queue::kKind && !scheduler::threads_lost_in_fork()) clFlush(queue);
+  if (kind_of(queue) == Queue::kKind) clFlush(queue);
   return release<Queue>(queue);
 }
 

@@ -26,6 +26,8 @@ constexpr auto kVersions = std::to_array<target::Capability>({
     {"SPIR-V", target::version(1, 2, 0)},
     {"SPIR-V", target::version(1, 3, 0)},
     {"SPIR-V", target::version(1, 4, 0)},
+    {"SPIR-V", target::version(1, 5, 0)},
+    {"SPIR-V", target::version(1, 6, 0)},
 });
 
 constexpr auto kOpenClExtensions = std::to_array<target::Capability>({

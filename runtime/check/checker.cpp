@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "process/forks.h"
 #include "runtime/base/error.h"
 #include "runtime/base/report.h"
 #include "runtime/base/settings.h"
@@ -11,17 +12,11 @@
 #include "runtime/check/launch_check.h"
 #include "runtime/check/reports.h"
 #include "runtime/core/shared_allocation.h"
-#include "scheduler/thread.h"
 
 namespace weft::check {
 namespace {
 
-// In a forked child, its lock may be held for good.
-CommandGraph& graph() {
-  scheduler::require_threads();
-  static auto* const kGraph = new CommandGraph;
-  return *kGraph;
-}
+CommandGraph& graph() { return process::own<CommandGraph>(); }
 
 std::string name_of(const CommandGraph::Side& side) {
   if (!side.kernel.empty()) return join("kernel ", in_quotes(side.kernel));
@@ -128,9 +123,7 @@ class RaceChecker final : public LaunchChecker {
 
   void host_opens(const std::shared_ptr<scheduler::Command>& gate) override { graph().open_gate(*gate); }
 
-  void host_sees_end(const scheduler::Command& command) override {
-    if (!scheduler::threads_lost_in_fork()) graph().see_end_of(command);
-  }
+  void host_sees_end(const scheduler::Command& command) override { graph().see_end_of(command); }
 };
 
 }  // namespace

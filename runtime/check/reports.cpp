@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "process/forks.h"
 #include "runtime/base/error.h"
 #include "runtime/base/report.h"
 
@@ -16,12 +17,12 @@ bool is_new(const std::shared_ptr<const void>& owner, const std::string& identit
     std::mutex mutex;
     std::map<std::weak_ptr<const void>, std::set<std::string>, std::owner_less<>> by_owner;
   };
-  static auto* const kReported = new Reported;
-  const std::scoped_lock lock(kReported->mutex);
-  if (!kReported->by_owner.contains(owner)) {
-    std::erase_if(kReported->by_owner, [](const auto& entry) { return entry.first.expired(); });
+  Reported& reported = process::own<Reported>();
+  const std::scoped_lock lock(reported.mutex);
+  if (!reported.by_owner.contains(owner)) {
+    std::erase_if(reported.by_owner, [](const auto& entry) { return entry.first.expired(); });
   }
-  return kReported->by_owner[owner].insert(identity).second;
+  return reported.by_owner[owner].insert(identity).second;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "abi/checks.h"
+#include "process/forks.h"
 #include "runtime/base/arithmetic.h"
 #include "runtime/base/error.h"
 #include "runtime/base/limits.h"
@@ -20,10 +21,7 @@ struct ShadowMemory::Spare {
   Block block;
 };
 
-ShadowMemory::Spare& ShadowMemory::spare() {
-  static auto* const kSpare = new Spare;
-  return *kSpare;
-}
+ShadowMemory::Spare& ShadowMemory::spare() { return process::own<Spare>(); }
 
 ShadowMemory::ShadowMemory(size_t bytes, uint64_t ticks, uint64_t step) {
   {

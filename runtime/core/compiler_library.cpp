@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <pthread.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
 #include <string_view>
 
@@ -31,6 +34,36 @@ std::string library_beside_this_one() {
   return std::filesystem::path(self.dli_fname).replace_filename(kCompilerLibraryName);
 }
 
+// A child could not use a library that was half loaded, so a fork waits. Not for ever: before glibc 2.36, the library
+// cannot register its own handlers meanwhile.
+constexpr int kMostMillisecondsOfFork = 3000;
+std::atomic<unsigned> loaders = 0;
+std::atomic<unsigned> forks = 0;
+
+[[maybe_unused]] const int kWatchingForks = pthread_atfork(
+    [] {
+      ++forks;
+      for (int waited = 0; loaders != 0 && waited < kMostMillisecondsOfFork; ++waited) usleep(1000);
+    },
+    [] { --forks; }, [] { forks = loaders = 0; });
+
+class Loading {
+ public:
+  Loading() {
+    for (++loaders; forks != 0; ++loaders) leave();
+  }
+  Loading(const Loading&) = delete;
+  Loading& operator=(const Loading&) = delete;
+  ~Loading() { leave(); }
+
+ private:
+  // A fork that began earlier knows nothing of the library's handlers, so no job may start before it ends.
+  static void leave() {
+    --loaders;
+    while (forks != 0) usleep(100);
+  }
+};
+
 }  // namespace
 
 compiler::Compiler& open_compiler(const std::string& path, const compiler::CacheSettings& cache,
@@ -47,10 +80,17 @@ compiler::Compiler& open_compiler(const std::string& path, const compiler::Cache
 }
 
 compiler::Compiler& load_compiler(int error_code) {
-  static compiler::Compiler& compiler = open_compiler(
-      library_beside_this_one(), {.folder = settings().cache_folder, .max_bytes = settings().cache_bytes},
-      {.source_folder = settings().source_folder, .profile_folder = settings().profile_folder}, error_code);
-  return compiler;
+  static constinit std::atomic<compiler::Compiler*> loaded = nullptr;
+  if (loaded == nullptr) {
+    compiler::Compiler* opened = nullptr;
+    {
+      const Loading loading;
+      opened = &open_compiler(library_beside_this_one(), {.folder = settings().cache_folder, .max_bytes = settings().cache_bytes},
+                              {.source_folder = settings().source_folder, .profile_folder = settings().profile_folder}, error_code);
+    }
+    loaded = opened;
+  }
+  return *loaded;
 }
 
 }  // namespace weft::core

@@ -43,7 +43,7 @@ class Device : public Object<Device, _cl_device_id, Kind::device> {
   scheduler::Team& team() const { return processor().team; }
   const std::shared_ptr<scheduler::Runners>& runners() const { return share().runners; }
   uint64_t memory_bytes() const { return share().memory_bytes; }
-  uint64_t max_allocation_bytes() const { return memory_bytes() / 2; }
+  uint64_t max_allocation_bytes() const { return memory_bytes() / 4 * 3; }
 
  private:
   struct Share {

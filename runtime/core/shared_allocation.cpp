@@ -1,5 +1,7 @@
 #include "runtime/core/shared_allocation.h"
 
+#include <pthread.h>
+
 #include <atomic>
 #include <functional>
 #include <map>
@@ -21,6 +23,10 @@ std::atomic<bool> any_was_allocated = false;
 
 Directory& directory() {
   static auto* const kDirectory = new Directory;
+  // A forked child keeps the allocations.
+  [[maybe_unused]] static const int kWatchingForks =
+      pthread_atfork([] { kDirectory->mutex.lock(); }, [] { kDirectory->mutex.unlock(); },
+                     [] { std::construct_at(&kDirectory->mutex); });
   return *kDirectory;
 }
 

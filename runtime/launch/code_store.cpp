@@ -13,6 +13,12 @@ Tuner* CodeStore::find(const compiler::Variant& shared) const {
 }
 
 Tuner& CodeStore::tuner_for(const compiler::Variant& shared, uint64_t work_items) {
+  // The parent's tuners may be waiting for compiles that will never end here.
+  renewal_.if_due([this] {
+    std::construct_at(&mutex_);
+    std::construct_at(&entries_);
+    newest_ = nullptr;
+  });
   if (Tuner* own = find(shared)) return *own;
   if (work_items <= compiler::kMaxWidth && !info().observes_group) {
     compiler::Variant general = shared;

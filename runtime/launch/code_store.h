@@ -10,6 +10,7 @@
 
 #include "compiler/compiler.h"
 #include "compiler/hidden_kernels.h"
+#include "process/forks.h"
 #include "runtime/launch/code.h"
 #include "runtime/launch/processor.h"
 #include "runtime/launch/tuner.h"
@@ -44,6 +45,7 @@ class CodeStore {
   const KernelSource source_;
   const compiler::KernelInfo& info_;
   std::atomic<bool> is_preloaded_ = false;
+  process::Renewal renewal_;
   std::mutex mutex_;
   std::forward_list<Entry> entries_;
   std::atomic<const Entry*> newest_ = nullptr;

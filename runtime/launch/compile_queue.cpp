@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "process/forks.h"
 #include "scheduler/thread.h"
 
 namespace weft::launch {
@@ -24,10 +25,7 @@ struct Queue {
   std::array<std::atomic<bool>, kPriorityCount> is_busy{};  // By priority.
 };
 
-Queue& queue() {
-  static auto* const kQueue = new Queue;
-  return *kQueue;
-}
+Queue& queue() { return process::own<Queue>(); }
 
 void serve() {
   std::unique_lock lock(queue().mutex);

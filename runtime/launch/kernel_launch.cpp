@@ -15,7 +15,6 @@
 #include "runtime/watch/noted_chunks.h"
 #include "runtime/watch/span.h"
 #include "scheduler/clock.h"
-#include "scheduler/thread.h"
 #include "target/capabilities.h"
 
 namespace weft::launch {
@@ -49,8 +48,6 @@ void set_local_size(abi::Launch& launch, const abi::Extent& local_size) {
 
 KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments&& arguments, const Range& range)
     : team_(processor.team), kernel_(store.info()), arguments_(std::move(arguments)), range_(range) {
-  // In a forked child, a tuner's lock may be held for good.
-  scheduler::require_threads();
   const uint64_t local_bytes = saturating_add(kernel_.local_bytes, arguments_.local_bytes);
   require(local_bytes <= kLocalMemoryBytes, CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " needs ", local_bytes,
           " bytes of local memory, and the device has ", kLocalMemoryBytes);
@@ -92,14 +89,14 @@ abi::Extent KernelLaunch::local_size_of(const Code& code) const {
 }
 
 void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
-  PrintfBuffer printed;
+  const auto printed = kernel_.uses_printf ? std::make_shared<PrintfBuffer>() : nullptr;
   abi::Launch launch = {.global_offset = range_.offset,
                         .global_size = range_.global_size,
                         .local_size = {},
                         .group_count = {},
                         .dimensions = range_.dimensions,
                         .arguments = arguments_.block(),
-                        .printf_sink = &printed,
+                        .printf_sink = printed.get(),
                         .local_argument_bytes = arguments_.local_span,
                         .device_calls = calls};
   set_local_size(launch, local_size_of(*turn.code));
@@ -143,7 +140,7 @@ void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
     span.note("range", describe_range(launch));
     span.note("variant", describe_variant(kernel_, *turn.code));
   }
-  printed.flush();
+  if (printed) printed->flush();
   if (runner) runner->finish();
 }
 

@@ -73,6 +73,11 @@ LaneAxis choose_lane_axis(const KernelInfo& kernel, const abi::Extent& global_si
   return LaneAxis::linear;
 }
 
+compiler::Warps wanted_warps() {
+  if (settings().width != 0) return compiler::Warps::never;
+  return settings().pose_as_gpu ? compiler::Warps::with_local_memory : compiler::Warps::where_expected;
+}
+
 bool fits_32_bits(const Range& range, uint64_t reachable_bytes) {
   for (size_t axis = 0; axis < range.dimensions; ++axis) {
     if (range.offset[axis] + range.global_size[axis] >= kLimitOf32Bits) return false;
@@ -154,7 +159,8 @@ compiler::Variant choose_variant(const KernelInfo& kernel, const Range& range, c
   return {.target = &target,
           .facts = {.fits_32_bits = fits_32_bits(range, reachable_bytes),
                     .local_size = {volume(local_size) == 1 ? 1U : 0U, 0, 0}},
-          .choices = {.lane_axis = axis, .width = settings().width, .scalar_only = settings().scalar_only}};
+          .choices = {.lane_axis = axis, .width = settings().width, .scalar_only = settings().scalar_only},
+          .warps = wanted_warps()};
 }
 
 }  // namespace weft::launch

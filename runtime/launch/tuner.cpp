@@ -258,7 +258,7 @@ void Tuner::try_next(size_t index, CodeIndex best, const LaunchView& launch, uin
 void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority priority) {
   Lock lock(mutex_, std::defer_lock);
   try {
-    compiler::Variant variant{shared_.target, shared_.checks, candidate.facts, candidate.choices};
+    compiler::Variant variant{shared_.target, shared_.checks, candidate.facts, candidate.choices, shared_.warps};
     if (!tunes()) variant = forced_variant(variant, shared_, source_);
     std::shared_ptr<Code> code =
         source_.compile(variant, {.is_in_background = true, .can_wait = true}, candidate.purpose);

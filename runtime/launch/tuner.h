@@ -15,6 +15,7 @@
 #include <optional>
 #include <string>
 
+#include "process/forks.h"
 #include "runtime/launch/candidates.h"
 #include "runtime/launch/code.h"
 #include "runtime/launch/compile_queue.h"
@@ -108,6 +109,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
 
   const KernelSource source_;
   const compiler::Variant shared_;
+  const uint32_t generation_ = process::generation();  // A forked child leaves its parent's tuners alone.
   std::mutex mutex_;
   std::condition_variable made_;
   History history_;

@@ -10,7 +10,6 @@
 #include "runtime/launch/forced_variant.h"
 #include "runtime/launch/tuner.h"
 #include "runtime/watch/span.h"
-#include "scheduler/thread.h"
 #include "target/float_mode.h"
 
 namespace weft::launch {
@@ -26,13 +25,9 @@ struct LiveTuners {
   std::vector<std::weak_ptr<Tuner>> all;
 };
 
-LiveTuners& live_tuners() {
-  static auto* const kLive = new LiveTuners;
-  return *kLive;
-}
+LiveTuners& live_tuners() { return process::own<LiveTuners>(); }
 
 void save_all() {
-  if (scheduler::threads_lost_in_fork()) return;
   const std::scoped_lock lock(live_tuners().mutex);
   for (const std::weak_ptr<Tuner>& known : live_tuners().all) {
     if (const std::shared_ptr<Tuner> tuner = known.lock()) tuner->save_if_changed();
@@ -62,7 +57,7 @@ Tuner::Tuner(KernelSource source, compiler::Variant shared) : source_(std::move(
 }
 
 void Tuner::save_if_changed() noexcept {
-  if (scheduler::threads_lost_in_fork()) return;
+  if (generation_ != process::generation()) return;
   Lock lock(mutex_);
   if (has_news_ || history_.run_nanoseconds > saved_nanoseconds_ + kLeastSavedNanoseconds) save(lock);
 }
@@ -86,7 +81,7 @@ void Tuner::save(Lock& lock) noexcept {
 }
 
 compiler::Variant Tuner::variant_of(CodeIndex index) const {
-  return {shared_.target, shared_.checks, history_.codes[index].facts, history_.codes[index].choices};
+  return {shared_.target, shared_.checks, history_.codes[index].facts, history_.codes[index].choices, shared_.warps};
 }
 
 bool Tuner::can_run(CodeIndex index, const LaunchView& launch) const {

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "process/forks.h"
 #include "runtime/base/error.h"
 #include "runtime/trace/events.h"
-#include "scheduler/thread.h"
 
 namespace weft::trace {
 namespace {
@@ -160,17 +160,13 @@ class TracedWork final : public scheduler::Work {
 };
 
 void end_running_commands() {
-  if (scheduler::threads_lost_in_fork()) return;
   const std::scoped_lock lock(registry().mutex);
   for (const TracedWork* work : registry().running) work->end("running at exit");
 }
 
 Registry& registry() {
-  static Registry* const kRegistry = [] {
-    std::atexit(end_running_commands);
-    return new Registry;
-  }();
-  return *kRegistry;
+  [[maybe_unused]] static const int kWatchingExit = std::atexit(end_running_commands);
+  return process::own<Registry>();
 }
 
 // The caller holds the lock.
@@ -184,8 +180,6 @@ const Start& start_of(const std::shared_ptr<Command>& command) {
 
 std::shared_ptr<Command> record_command(const watch::NewCommand& added, std::unique_ptr<scheduler::Work> work,
                                         const watch::Submit& proceed) {
-  // In a forked child, the lock may be held for good.
-  scheduler::require_threads();
   const auto start = std::make_shared<Point>();
   std::unique_lock lock(registry().mutex);
   std::shared_ptr<QueueHistory>& queue = registry().queues[added.stream.weak_from_this()];
@@ -208,7 +202,6 @@ std::shared_ptr<Command> record_command(const watch::NewCommand& added, std::uni
 }
 
 void note_opening(const std::shared_ptr<Command>& gate) {
-  scheduler::require_threads();
   const Point now = here();
   const std::scoped_lock lock(registry().mutex);
   if (Point& start = *start_of(gate); start.thread == 0) start = now;

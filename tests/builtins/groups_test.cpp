@@ -60,16 +60,16 @@ Case from_lane(const std::string& expression, const std::function<size_t(size_t 
           }};
 }
 
-unsigned lanes_where(const View& view, const std::function<bool(double)>& holds) {
-  unsigned lanes = 0;
-  for (size_t i = 0; i < view.x.size(); ++i) lanes |= unsigned{view.active[i] && holds(view.x[i])} << i;
+uint64_t lanes_where(const View& view, const std::function<bool(double)>& holds) {
+  uint64_t lanes = 0;
+  for (size_t i = 0; i < view.x.size(); ++i) lanes |= uint64_t{view.active[i] && holds(view.x[i])} << i;
   return lanes;
 }
 
-unsigned active_lanes(const View& view) {
+uint64_t active_lanes(const View& view) {
   return lanes_where(view, [](double) { return true; });
 }
-unsigned positive_lanes(const View& view) {
+uint64_t positive_lanes(const View& view) {
   return lanes_where(view, [](double x) { return x > 0; });
 }
 
@@ -143,6 +143,8 @@ TEST_F(GroupTest, SubGroupFunctionsWorkAtEverySizeWithAShortLastSubGroup) {
   expect_sub_group_functions<Half>(8);
   expect_sub_group_functions<float>(16);
   expect_sub_group_functions<int8_t>(16);
+  expect_sub_group_functions<int32_t>(32);
+  expect_sub_group_functions<float>(64);
 }
 
 TEST_F(GroupTest, NonUniformFunctionsSeeOnlyTheWorkItemsThatCallThem) {
@@ -155,7 +157,7 @@ TEST_F(GroupTest, NonUniformFunctionsSeeOnlyTheWorkItemsThatCallThem) {
                                        {"logical_or", 0, std::logical_or()},
                                        {"logical_xor", 0, std::not_equal_to<bool>()}});
   const auto first = [](const View& v) { return size_t(std::countr_zero(active_lanes(v))); };
-  const auto below = [](const View& v, size_t end) { return std::popcount(positive_lanes(v) & ((1U << end) - 1)); };
+  const auto below = [](const View& v, size_t end) { return std::popcount(positive_lanes(v) & ((1UL << end) - 1)); };
   std::vector<Case> cases = {
       {"sub_group_elect()", [=](const View& v) { return v.own == first(v); }},
       {"sub_group_broadcast_first(x)", [=](const View& v) { return v.x[first(v)]; }},
@@ -164,13 +166,14 @@ TEST_F(GroupTest, NonUniformFunctionsSeeOnlyTheWorkItemsThatCallThem) {
       {"sub_group_non_uniform_any(x > 0)", [](const View& v) { return positive_lanes(v) != 0; }},
       {"sub_group_non_uniform_all_equal(x > 0)",
        [](const View& v) { return positive_lanes(v) == 0 || positive_lanes(v) == active_lanes(v); }},
-      {"sub_group_ballot(x > 0).x", positive_lanes},
+      {"as_ulong(sub_group_ballot(x > 0).xy)", positive_lanes},
       {"sub_group_inverse_ballot(sub_group_ballot(x > 0))", [](const View& v) { return v.x[v.own] > 0; }},
       {"sub_group_ballot_bit_extract(sub_group_ballot(x > 0), 1)",
        [](const View& v) { return positive_lanes(v) >> 1 & 1; }},
       {"sub_group_ballot_bit_count((uint4)(-1)) == get_max_sub_group_size()", [](const View&) { return 1; }},
       {"get_max_sub_group_size() - sub_group_ballot_find_msb((uint4)(-1))", [](const View&) { return 1; }},
-      {"get_max_sub_group_size() - sub_group_ballot_find_lsb((uint4)(1 << (get_max_sub_group_size() - 1)))",
+      {"get_max_sub_group_size() - sub_group_ballot_find_lsb(as_uint4((ulong2)(1UL << (get_max_sub_group_size() - 1), "
+       "0)))",
        [](const View&) { return 1; }},
       {"sub_group_ballot_inclusive_scan(sub_group_ballot(x > 0))", [=](const View& v) { return below(v, v.own + 1); }},
       {"sub_group_ballot_exclusive_scan(sub_group_ballot(x > 0))", [=](const View& v) { return below(v, v.own); }},
@@ -184,6 +187,34 @@ TEST_F(GroupTest, NonUniformFunctionsSeeOnlyTheWorkItemsThatCallThem) {
                      [=](const View& v) { return fold(operation, v, v.own / 4 * 4, (v.own / 4 * 4) + 4); }});
   }
   for (const size_t size : target::kSubGroupSizes) expect_right<int>(cases, size, true);
+}
+
+TEST_F(GroupTest, MasksOfTheLargestSubGroupFillTwoWords) {
+  const auto below = [](size_t end) { return (1UL << end) - 1; };
+  expect_right<int>(
+      {{"as_ulong(get_sub_group_eq_mask().xy)", [](const View& v) { return 1UL << v.own; }},
+       {"as_ulong(get_sub_group_le_mask().xy)", [=](const View& v) { return below(v.own + 1); }},
+       {"as_ulong(get_sub_group_ge_mask().xy)", [=](const View& v) { return below(v.x.size()) - below(v.own); }}},
+      64);
+}
+
+TEST_F(GroupTest, IntelsFunctionsAreNoMacros) {
+  for (const char* language : {"-cl-std=CL1.2", "-cl-std=CL3.0", "-cl-std=CLC++"}) {
+    const Memory values = buffer<int>({0, 1, 2, 3, 4, 5, 6, 7});
+    run(kernel(R"(
+      #define intel_sub_group_shuffle intel_sub_group_shuffle
+      float2 __attribute__((overloadable)) intel_sub_group_shuffle_xor(float2, uint);
+      #ifdef __cplusplus
+      using ::intel_sub_group_broadcast;
+      #endif
+      kernel void k(global int* v) {
+        const int x = intel_sub_group_block_read((global uint*)v);
+        v[x] = (intel_sub_group_shuffle)(x, 4) + intel_sub_group_broadcast((short2)x, 1).y + intel_sub_group_shuffle_xor(10 * x, 1);
+      })",
+               language),
+        {.global = {8}, .local = {8}}, values);
+    EXPECT_EQ(read<int>(values), (std::vector{15, 5, 35, 25, 55, 45, 75, 65})) << language;
+  }
 }
 
 TEST_F(GroupTest, MovingAHalfKeepsASignallingNan) {

@@ -16,6 +16,11 @@ weft_add_device_test_run(kernel_tests.specialized kernel_tests ENVIRONMENT WEFT_
 weft_add_device_test_run(kernel_tests.drawn kernel_tests ENVIRONMENT WEFT_SPECIALIZE=random)
 weft_add_isa_test_run(kernel_tests.sse4.1 kernel_tests sse4.1 ENVIRONMENT WEFT_WIDTH=4)
 
+weft_add_device_test(warp_tests SOURCES warps_test.cpp)
+weft_add_device_test_run(warp_tests.drawn warp_tests ENVIRONMENT WEFT_SPECIALIZE=random)
+weft_add_device_test_run(warp_tests.as_gpu warp_tests ENVIRONMENT WEFT_DEVICE_TYPE=gpu WEFT_SPECIALIZE=random:1)
+weft_add_isa_test_run(warp_tests.sse4.1 warp_tests sse4.1 ENVIRONMENT WEFT_DEVICE_TYPE=gpu)
+
 # Emulated CPUs trap on instructions that they lack, which capping the instruction set cannot show.
 find_program(WEFT_QEMU qemu-x86_64 REQUIRED)
 set(short_selection

@@ -26,8 +26,11 @@ weft_add_device_test(pointer_facts_tests SOURCES pointer_facts_test.cpp ENVIRONM
 weft_add_device_test(large_machine_tests SOURCES large_machine_test.cpp)
 set_target_properties(large_machine_tests PROPERTIES ENABLE_EXPORTS ON)
 
-# A sanitizer cannot work in the address space and stacks that these leave, or without its own pthread_create.
+# A sanitizer cannot work in the address space and stacks that these leave, without its own pthread_create, or in a
+# child that starts threads.
 if(NOT WEFT_SANITIZER)
+  weft_add_device_test(fork_tests SOURCES fork_test.cpp ENVIRONMENT WEFT_CACHE=0)
+  weft_add_device_test_run(fork_tests.checked fork_tests ENVIRONMENT WEFT_CHECK=all)
   weft_add_device_test(host_thread_tests SOURCES host_threads_test.cpp)
   weft_add_device_test(thread_locals_tests SOURCES thread_locals_test.cpp)
   weft_add_device_test(exhaustion_tests SOURCES exhaustion_test.cpp LIBRARIES ${CMAKE_DL_LIBS})

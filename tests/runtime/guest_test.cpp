@@ -76,16 +76,6 @@ TEST(Guest, BeforeTheFirstBuildOrCommandThereIsNoThreadAndNoCompiler) {
   });
 }
 
-TEST(Guest, AChildForkedAfterACommandGetsAnErrorAndTheParentGoesOn) {
-  ASSERT_TRUE(runs_a_kernel());
-  EXPECT_TRUE(holds_in_fork([] {
-    const Session session;
-    return clEnqueueBarrier(session.queue()) == CL_OUT_OF_RESOURCES &&
-           session.last_message().find("fork") != std::string::npos;
-  }));
-  EXPECT_TRUE(runs_a_kernel());
-}
-
 TEST(Guest, TheAffinityMaskLimitsTheThreads) {
   expect_in_new_process({}, [] {
     cpu_set_t one{};

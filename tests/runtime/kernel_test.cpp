@@ -1,7 +1,9 @@
 // Kernel arguments, queries and launches.
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <numeric>
 #include <set>
@@ -188,6 +190,29 @@ TEST_F(KernelTest, PrintedLinesAreWholeAndOutWhenTheCommandEnds) {
   std::set<int> ids;
   for (int id = 0, negated = 0; printed >> id >> negated && id == -negated;) ids.insert(id);
   EXPECT_EQ(ids.size(), 20'000);
+}
+
+TEST_F(KernelTest, OutputAppearsWhileTheKernelStillRuns) {
+  const Kernel stuck = kernel(R"(kernel void k(volatile global int* go, int lines) {
+    for (int i = 0; i < lines; ++i) printf("\n");
+    printf("no newline");
+    while (!*go) {}
+  })");
+  for (const int lines : {1, 10'000}) {
+    alignas(128) std::atomic<int> go = 0;
+    const auto flag = create<Memory>(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, sizeof go, &go);
+    set_arguments(stuck, flag, lines);
+    const std::string expected = std::string(lines, '\n') + "no newline";
+    const auto has_all = [&] { return lseek(STDOUT_FILENO, 0, SEEK_CUR) == std::ssize(expected); };
+    ::testing::internal::CaptureStdout();
+    check(enqueue(queue(), stuck, {.global = {1}}));
+    for (int tries = 0; tries < 60'000 && !has_all(); ++tries) usleep(1000);
+    const bool came_in_time = has_all();
+    go = 1;
+    check(clFinish(queue()));
+    EXPECT_EQ(::testing::internal::GetCapturedStdout(), expected);
+    EXPECT_TRUE(came_in_time);
+  }
 }
 
 TEST_F(KernelTest, OutputBeyondThePrintfBufferIsDroppedAndReported) {

@@ -58,8 +58,8 @@ class ProgramTest : public DeviceTest {
 };
 
 TEST_F(ProgramTest, SourceIsJoinedFromItsPieces) {
-  std::array pieces{"kernel void k(global int* v) { ignored", "*v = 3;", "}"};
-  const std::array<size_t, 3> lengths{30, 0, 2};
+  std::array pieces{"kernel void k(global int* v) { ignored", "*v = 3;", "}\0junk"};
+  const std::array<size_t, 3> lengths{30, 0, 7};
   const auto joined = create<Program>(clCreateProgramWithSource, context(), 3, pieces.data(), lengths.data());
   EXPECT_EQ(info<std::string>(clGetProgramInfo, joined, CL_PROGRAM_SOURCE), "kernel void k(global int* v) {*v = 3;}");
   check(rebuild(joined, nullptr));

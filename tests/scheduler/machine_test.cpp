@@ -1,5 +1,6 @@
 // The process's allowance and the placement of threads, on made-up machines.
 #include <gtest/gtest.h>
+#include <hwloc.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -8,6 +9,15 @@
 #include "benchmarks/model/machines.h"
 #include "scheduler/allowance.h"
 #include "scheduler/placement.h"
+
+namespace {
+
+unsigned hwloc_version = HWLOC_API_VERSION;
+
+}  // namespace
+
+// As when the host has loaded another hwloc first.
+unsigned hwloc_get_api_version() { return hwloc_version; }
 
 namespace weft::scheduler {
 namespace {
@@ -26,6 +36,13 @@ class GroupLimitsTest : public ::testing::Test {
 
   const fs::path root_ = fs::path(::testing::TempDir()) / ("weft-cgroups-" + std::to_string(getpid()));
 };
+
+TEST(Topology, IsUnknownWhereTheHostHasAnHwlocOfAnotherMajorVersion) {
+  hwloc_version = 0x010b00;
+  EXPECT_TRUE(read_topology().empty());
+  hwloc_version = HWLOC_API_VERSION;
+  EXPECT_FALSE(read_topology().empty());
+}
 
 TEST_F(GroupLimitsTest, TheTightestAncestorCountsAndQuotasRoundUp) {
   write("proc/self/cgroup", "0::/jobs/7/step\n");

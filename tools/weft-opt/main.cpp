@@ -69,7 +69,8 @@ struct Options {
                     .width = width,
                     .rows = rows,
                     .streams_output = streams,
-                    .merges_groups = merges}};
+                    .merges_groups = merges},
+        .warps = width != 0 ? Warps::never : Warps::where_expected};
     Facts& facts = result.facts;
     facts.size_multiple[dimension_order(axis)[0]] = row_multiple;
     if (!local_size.empty()) facts.local_size = {1, 1, 1};

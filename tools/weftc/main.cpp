@@ -170,7 +170,10 @@ class Driver {
     variant.facts.size_multiple = launch::size_multiples(range.global_size, local_size);
     variant.choices.open_axes = launch::open_axes(kernel, range);
     if (kernel.observes_group) variant.facts.local_size = known;
-    if (request_.width != 0) variant.choices.width = request_.width;
+    if (request_.width != 0) {
+      variant.choices.width = request_.width;
+      variant.warps = compiler::Warps::never;
+    }
     return variant;
   }
 

@@ -10,10 +10,34 @@ using Checks = CompilerTest;
 using Limits = CompilerTest;
 
 TEST_F(Checks, RecursionIsNamed) {
-  EXPECT_EQ(failure(kernel_with("*v = f(*v);", "int f(int n) {\nreturn n ? f(n - 1) : 0; }")),
+  EXPECT_EQ(failure(kernel_with("*v = f(*v);", "int f(int n) {\nreturn n ? f(n - 1) / 2 : 9; }")),
             "<source>:2:12: error: recursion is not supported: 'f' calls itself\n");
   EXPECT_THAT(failure(kernel_with("a();", "void a(void); static void b() { a(); } void a() { b(); }")),
               HasSubstr("calls itself through"));
+}
+
+TEST_F(Checks, RecursionThatIsALoopOrEndsAtCompileTimeBuilds) {
+  const std::string functions = R"(
+    int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
+    int divisor(int a, int b) { return b ? divisor(b, a % b) : a; }
+    int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+    int bounce(int light, int depth) { return depth == 3 ? light : light - bounce(light + 8, depth + 1) / 2; })";
+  EXPECT_THAT(run(kernel_with("int n = 7; v[0] = factorial(v[0]); v[1] = divisor(v[1], 18); v[2] = fibonacci(n);"
+                              "v[3] = bounce(v[3], 0);",
+                              functions),
+                  {5, 12, 0, 16}),
+              ElementsAre(120, 6, 13, 7));
+  for (const char* argument : {"*v", "1000000"})
+    EXPECT_THAT(failure(kernel_with(std::string("*v = fibonacci(") + argument + ");", functions)),
+                HasSubstr("recursion"));
+}
+
+TEST_F(Checks, AnUndefinedNameMayStandInABranchThatIsNeverTaken) {
+  const std::string functions =
+      "int missing(void); extern constant int absent; int f(int on) { return on ? missing() : 4; }";
+  EXPECT_THAT(run(kernel_with("int off = 0; *v = off ? absent : f(off);", functions)), ElementsAre(4));
+  EXPECT_THAT(run(kernel_with("int off = 0; *v = off ? g(*v) : g(0);", functions + "int g(int on) { return f(on); }")), ElementsAre(4));
+  EXPECT_THAT(failure(kernel_with("*v = f(0) + f(*v);", functions)), HasSubstr("undefined function 'missing'"));
 }
 
 TEST_F(Checks, UndefinedNamesAreNamed) {
@@ -37,6 +61,11 @@ TEST_F(Checks, AssemblyIsRefusedUnlessEmpty) {
   EXPECT_THAT(failure(kernel_with("__asm__ volatile(\"nop\");")), HasSubstr(":2:32: error: inline assembly"));
   EXPECT_THAT(failure(kernel_with("", "__asm__(\"nop\");")), HasSubstr("inline assembly"));
   EXPECT_THAT(run(kernel_with("__asm__ volatile(\"\" ::: \"memory\"); *v = 1;")), ElementsAre(1));
+  EXPECT_THAT(run(kernel_with(R"(int a = 1, c; float b = 2; __asm__("" : "+r"(a));
+                                 __asm__("" : "+r"(b), "+m"(v[0]), "=r"(c) : "2"(3)); *v = a * 100 + b * 10 + c;)")),
+              ElementsAre(123));
+  EXPECT_THAT(run(kernel_with(R"(__asm__("" : "=g"(*v) : "0"(5));)")), ElementsAre(5));
+  EXPECT_THAT(failure(kernel_with(R"(__asm__("" : "=r"(*v));)")), HasSubstr("inline assembly"));
 }
 
 TEST_F(Checks, IntrinsicsCannotBeNamed) {

@@ -108,6 +108,17 @@ TEST_F(SpirvGuest, ATranslatorThatCrashesOrWritesNonsenseFailsTheBuild) {
   });
 }
 
+TEST_F(SpirvGuest, TheNewestTranslatorRunsWithTheHostsEnvironmentButNotItsPreloads) {
+  expect_in_new_process([&] {
+    install("true", R"([ "$MODULE$LD_PRELOAD" = loaded ] && exec )" WEFT_SPIRV_TRANSLATOR R"( "$@")");
+    fs::rename(folder_ / "llvm-spirv-15", folder_ / "llvm-spirv-19");
+    install("true", "false");
+    setenv("MODULE", "loaded", 1);
+    setenv("LD_PRELOAD", "libm.so.6", 1);
+    return build(Session()) == CL_SUCCESS;
+  });
+}
+
 TEST_F(SpirvGuest, TheCacheSparesBothProgramsInASecondProcess) {
   const auto builds_with = [&](const std::string& validator, const std::string& translator) {
     expect_in_new_process([&] {

@@ -52,6 +52,17 @@ TEST_F(SpirvInstructions, EachWorkItemHasItsOwnInitialisedVariable) {
               ElementsAre(3, 4, 5, 6));
 }
 
+TEST_F(SpirvInstructions, ABarriersOrderingMayBeWorkedOutAsItRuns) {
+  const std::string text = Assembly{.declarations = "%order = OpConstant %uint 0x210", .body = R"(
+    %scope = OpIAdd %uint %c1 %c1  %semantics = OpIAdd %uint %order %c0
+    %own = OpInBoundsPtrAccessChain %global_uint %out %i  OpStore %own %i
+    OpMemoryBarrier %scope %semantics  OpControlBarrier %c2 %scope %semantics
+    %mirrored = OpISub %uint %c3 %i  %other = OpInBoundsPtrAccessChain %global_uint %out %mirrored
+    %value = OpLoad %uint %other  OpControlBarrier %c2 %c2 %semantics  OpStore %own %value)"}
+                               .text();
+  EXPECT_THAT(output(build_spirv(assemble(text)), 4, {.global = {4}, .local = {4}}), ElementsAre(3, 2, 1, 0));
+}
+
 TEST_F(SpirvInstructions, CarriesAndHighProductsAreKept) {
   std::string body = "%big = OpISub %uint %i %c2\n";
   int place = 0;

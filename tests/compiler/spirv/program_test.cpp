@@ -47,9 +47,9 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 TEST_F(SpirvProgram, TheDeviceListsWhatItReads) {
   EXPECT_EQ(info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_IL_VERSION),
-            "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
+            "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6");
   EXPECT_EQ(info<std::vector<cl_name_version>>(clGetDeviceInfo, device(), CL_DEVICE_ILS_WITH_VERSION).back().version,
-            CL_MAKE_VERSION(1, 4, 0));
+            CL_MAKE_VERSION(1, 6, 0));
   EXPECT_THAT(info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS), HasSubstr("cl_khr_spirv_queries"));
   const auto names = [](cl_device_info query) {
     return info<std::vector<const char*>>(clGetDeviceInfo, device(), query);
@@ -61,7 +61,7 @@ TEST_F(SpirvProgram, TheDeviceListsWhatItReads) {
 }
 
 TEST_F(SpirvProgram, EveryListedVersionRuns) {
-  for (const char* version : {"spv1.0", "spv1.1", "spv1.2", "spv1.3", "spv1.4"})
+  for (const char* version : {"spv1.0", "spv1.1", "spv1.2", "spv1.3", "spv1.4", "spv1.5", "spv1.6"})
     EXPECT_THAT(output(build_spirv(assemble(text_, version)), 1), ElementsAre(7)) << version;
 }
 
@@ -75,6 +75,30 @@ TEST_F(SpirvProgram, TheExtensionsFunctionMakesAProgramThatGivesItsModuleBack) {
   EXPECT_TRUE(info<std::vector<char>>(clGetProgramInfo, program("kernel void k() {}"), CL_PROGRAM_IL).empty());
 }
 
+TEST_F(SpirvProgram, TheHostReadsAndWritesAVariableByItsHostName) {
+  using Access = cl_int(cl_command_queue, cl_program, const char*, cl_bool, size_t, size_t, void*, cl_uint,
+                        const cl_event*, cl_event*);
+  // The assembler does not know HostAccessINTEL.
+  const Program program = build_spirv(assemble(
+      Assembly{.decorations = R"(OpDecorate %v LinkageAttributes "inside" Export  !0x00060047 %v !6188 !3 "outside")",
+               .declarations =
+                   "%to_variable = OpTypePointer CrossWorkgroup %uint  %v = OpVariable %to_variable CrossWorkgroup %c3",
+               .body = "%old = OpLoad %uint %v  OpStore %out0 %old  OpStore %v %c8"}
+          .text()));
+  cl_uint value = 5;
+  const auto access = [&](const std::string& verb, const char* name, size_t offset = 0) {
+    return reinterpret_cast<Access*>(
+        clGetExtensionFunctionAddressForPlatform(platform(), ("clEnqueue" + verb + "GlobalVariableINTEL").c_str()))(
+        queue(), program, name, CL_TRUE, sizeof value, offset, &value, 0, nullptr, nullptr);
+  };
+  check(access("Write", "outside"));
+  EXPECT_THAT(output(program, 1), ElementsAre(5));
+  check(access("Read", "inside"));
+  EXPECT_EQ(value, 8);
+  EXPECT_EQ(access("Read", "other"), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(access("Write", "outside", 1), CL_INVALID_VALUE);
+}
+
 TEST_F(SpirvProgram, WhatIsNoModuleForTheDeviceIsRefusedWithTheReason) {
   const std::string module = assemble(text_);
   EXPECT_EQ(error_code(clCreateProgramWithIL, nullptr, module.data(), module.size()), CL_INVALID_CONTEXT);
@@ -85,7 +109,7 @@ TEST_F(SpirvProgram, WhatIsNoModuleForTheDeviceIsRefusedWithTheReason) {
   EXPECT_THAT(refusal(module.substr(0, 101)), HasSubstr("incomplete"));
   EXPECT_THAT(refusal(module.substr(0, module.size() - 4)), HasSubstr("OpFunctionEnd"));
   EXPECT_THAT(refusal(module + std::string(64 << 20, '\0')), HasSubstr("limit"));
-  EXPECT_THAT(refusal(assemble(text_, "spv1.5")), HasSubstr("SPIR-V 1.5"));
+  EXPECT_THAT(refusal(std::string(module).replace(5, 1, "\7")), HasSubstr("SPIR-V 1.7"));
   EXPECT_THAT(refusal(assemble(replaced(text_, "Physical64", "Physical32"))), HasSubstr("64 bits"));
   EXPECT_THAT(refusal(assemble(replaced(text_, "Physical64 OpenCL", "Logical GLSL450"))),
               HasSubstr("not made for OpenCL"));
