@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "command_buffer.h"
 #include "program.h"
 
 namespace {
@@ -39,6 +40,18 @@ void time_commands() {
   for (double warm_up = 0; warm_up < 1e6;) warm_up += microseconds(round_trip);
   std::printf("launch_and_wait %f\n", median_microseconds(5001, round_trip));
   std::printf("launch_in_batch %f\n", median_microseconds(21, [&] { launch_and_wait(kBatch); }) / kBatch);
+  const auto time_replays = [&](int count, size_t runs) {
+    const CommandBuffer recorded(program, kItems, count);
+    return median_microseconds(runs, [&] {
+      recorded.replay();
+      program.finish();
+      launches += count;
+    });
+  };
+  if (CommandBuffer::is_offered()) {
+    std::printf("replay_and_wait %f\n", time_replays(1, 5001));
+    std::printf("replay_in_batch %f\n", time_replays(kBatch, 21) / kBatch);
+  }
   std::printf("blocking_read_4k %f\n", median_microseconds(5001, [&] { program.read_last(); }));
   if (program.read_last() != launches) throw std::runtime_error("the count of launches is wrong");
 }

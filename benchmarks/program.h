@@ -57,6 +57,9 @@ class Program {
     check(clSetKernelArg(kernel_, 0, sizeof buffer_, &buffer_));
   }
 
+  cl_command_queue queue() const { return queue_; }
+  cl_kernel kernel() const { return kernel_; }
+
   void launch(size_t items) {
     check(clEnqueueNDRangeKernel(queue_, kernel_, 1, nullptr, &items, nullptr, 0, nullptr, nullptr));
   }

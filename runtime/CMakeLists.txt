@@ -22,6 +22,7 @@ add_library(weft_runtime STATIC
   check/shadow_memory.cpp
   check/stray_pointers.cpp
   core/allocation.cpp
+  core/command_buffer.cpp
   core/compiler_library.cpp
   core/event.cpp
   core/executables.cpp
@@ -34,6 +35,7 @@ add_library(weft_runtime STATIC
   core/platform.cpp
   core/program.cpp
   core/queue.cpp
+  core/replay.cpp
   core/shared_allocation.cpp
   core/transfer.cpp
   launch/budget.cpp
@@ -80,6 +82,7 @@ target_precompile_headers(weft_runtime PRIVATE ${standard_headers})
 add_library(weft MODULE
   api/boxes.cpp
   api/buffer_commands.cpp
+  api/command_buffer.cpp
   api/context.cpp
   api/device_info.cpp
   api/device_queue.cpp
@@ -99,6 +102,8 @@ add_library(weft MODULE
   api/program.cpp
   api/program_info.cpp
   api/queue.cpp
+  api/recorded_launches.cpp
+  api/recorder.cpp
   api/sampler.cpp
   api/spirv.cpp
   api/start.cpp

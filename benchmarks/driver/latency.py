@@ -49,7 +49,14 @@ def main() -> None:
                 for name, time in one_round(platform, cache, salt).items():
                     times[name][index].append(time)
     for name, row in times.items():
-        comparison.add(name, [median(column) for column in row])
+        medians = [median(column) if column else None for column in row]
+        # Not every platform has command buffers, and a row needs something to compare.
+        if medians[0] and (len(medians) == 1 or any(medians[1:])):
+            comparison.add(name, medians)
+    for way in "and_wait", "in_batch":
+        if replays := times[f"replay_{way}"][0]:
+            share = median(replay / launch for replay, launch in zip(replays, times[f"launch_{way}"][0], strict=True))
+            comparison.table.note(f"On {platforms[0].label}, replay_{way} takes {share:.0%} of launch_{way}'s time.")
     comparison.finish()
 
 

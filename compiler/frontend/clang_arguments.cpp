@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compiler/frontend/limits.h"
+#include "compiler/opencl_version.h"
 #include "target/capabilities.h"
 
 asm(R"(
@@ -24,6 +25,12 @@ constexpr const char* kPreludePath = "/<weft>/prelude.h";
 constexpr const char* kPrelude = R"(#pragma clang system_header
 #undef cl_khr_subgroups
 #include "opencl-c-base.h"
+
+// Only now, since that header knows no version after 3.0.
+#ifdef __WEFT_OPENCL_C_3_1
+#undef __OPENCL_C_VERSION__
+#define __OPENCL_C_VERSION__ 310
+#endif
 
 // See opaque_values.h.
 #ifdef CLK_NULL_EVENT
@@ -54,7 +61,7 @@ constexpr auto kFixedArguments = std::to_array<const char*>({
     "-ferror-limit",
     "20",
     "-fcaret-diagnostics-max-lines=4",
-    "-D__OPENCL_VERSION__=300",
+    "-DCL_VERSION_3_1=310",
     // Other platforms' compilers only warn of these, and applications rely on it.
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=int-conversion",
@@ -98,6 +105,8 @@ std::span<const StandardHeader> standard_headers() {
 std::vector<std::string> clang_arguments(const BuildOptions& options) {
   std::vector<std::string> arguments(kFixedArguments.begin(), kFixedArguments.end());
   arguments.push_back("-cl-std=" + options.language);
+  if (options.is_version_3_1) arguments.emplace_back("-D__WEFT_OPENCL_C_3_1");
+  arguments.push_back("-D__OPENCL_VERSION__=" + std::to_string(300 + 10 * opencl_minor_version()));
   arguments.insert(arguments.end(), {"-fbracket-depth", std::to_string(kMaxBracketDepth)});
   arguments.emplace_back(options.debug_info ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
   if (!options.strict_aliasing) arguments.emplace_back("-relaxed-aliasing");

@@ -11,7 +11,7 @@ namespace {
 using llvm::StringRef;
 
 constexpr auto kLanguages =
-    std::to_array<StringRef>({"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"});
+    std::to_array<StringRef>({"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"});
 
 // These only allow the compiler something, so a link, which comes too late to use them, takes them without effect.
 constexpr auto kPermissions = std::to_array<StringRef>(
@@ -106,6 +106,8 @@ llvm::Error add_flag(StringRef word, BuildOptions& options) {
     options.language = word.upper();
     if (!llvm::is_contained(kLanguages, options.language))
       return invalid("-cl-std must be one of " + llvm::join(kLanguages, ", "));
+    options.is_version_3_1 = options.language == "CL3.1";
+    if (options.is_version_3_1) options.language = "CL3.0";
   } else if (word == "-g") {
     options.debug_info = options.embeds_source = true;
   } else if (word == "-gembed-source") {

@@ -11,8 +11,9 @@ namespace weft::compiler {
 
 struct BuildOptions {
   std::vector<std::string> clang_arguments;  // Macros, include folders, warnings and math options.
-  std::string language = "CL1.2";
-  std::string source_name;  // For messages and debuggers. Empty for the default.
+  std::string language = "CL1.2";            // As Clang knows it.
+  bool is_version_3_1 = false;  // Clang builds it as CL3.0, since all that it adds is in extensions that Weft has.
+  std::string source_name;      // For messages and debuggers. Empty for the default.
   bool debug_info = false;
   bool embeds_source = false;
   bool optimise = true;

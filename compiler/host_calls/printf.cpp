@@ -79,7 +79,10 @@ unsigned take_length(StringRef& format) {
   if (format.consume_front("hh")) return 8;
   if (format.consume_front("hl")) return 32;
   if (format.consume_front("h")) return 16;
-  return format.consume_front("ll") || format.consume_front("l") || format.consume_front("z") ? 64 : 0;
+  for (const char* length : {"ll", "l", "z", "t"}) {
+    if (format.consume_front(length)) return 64;
+  }
+  return 0;
 }
 
 std::optional<Conversion> take_conversion(StringRef& format, Arguments& arguments) {

@@ -7,6 +7,7 @@
 #include "compiler/frontend/references.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/jit/diagnostics.h"
+#include "compiler/opencl_version.h"
 #include "compiler/program/binary.h"
 #include "compiler/program/listing.h"
 #include "compiler/program/modules.h"
@@ -141,7 +142,7 @@ BuildResult ProgramBuilder::from_source(ProgramType type, const std::string& sou
   parsed->is_whole_program = type == ProgramType::executable;
 
   FieldWriter key;
-  key.fields("source", type, checksum(source), options);
+  key.fields("source", type, checksum(source), options, opencl_minor_version());
   for (const EmbeddedHeader& header : headers) key.fields(header.name, checksum(header.text));
   return run_cached_build(settings_, key.bytes(), [&](Output& output) {
     llvm::LLVMContext context;

@@ -1,6 +1,7 @@
 // Reading, writing, copying, filling and mapping buffers.
 #include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/recorder.h"
 #include "runtime/api/submission.h"
 #include "runtime/base/arithmetic.h"
 #include "runtime/base/limits.h"
@@ -46,6 +47,38 @@ struct Rectangle {
   size_t end = 0;
 };
 
+void copy_buffer(Submission& submission, cl_mem source, cl_mem target, size_t source_offset, size_t target_offset,
+                 size_t bytes) {
+  const Memory& from = submission.buffer(source);
+  const Memory& to = submission.buffer(target);
+  const BoxSize size{.row_bytes = bytes};
+  submission.enqueue_copy(CL_COMMAND_COPY_BUFFER, packed_box(from, source_offset, size),
+                          packed_box(to, target_offset, size), size);
+}
+
+void copy_rectangle(Submission& submission, cl_mem source, cl_mem target, const size_t* source_origin,
+                    const size_t* target_origin, const size_t* region, size_t source_row_pitch,
+                    size_t source_slice_pitch, size_t target_row_pitch, size_t target_slice_pitch) {
+  const Memory& from_buffer = submission.buffer(source);
+  const Memory& to_buffer = submission.buffer(target);
+  const BoxSize size = rectangle_size(region);
+  const Rectangle from(source_origin, {.row = source_row_pitch, .slice = source_slice_pitch}, size);
+  const Rectangle to(target_origin, {.row = target_row_pitch, .slice = target_slice_pitch}, size);
+  require(source != target || from.pitches.row == to.pitches.row || from.pitches.slice == to.pitches.slice,
+          CL_INVALID_VALUE, "within one buffer, the row pitches or the slice pitches must be equal");
+  submission.enqueue_copy(CL_COMMAND_COPY_BUFFER_RECT, from.in(from_buffer), to.in(to_buffer), size);
+}
+
+void fill_buffer(Submission& submission, cl_mem buffer, const void* pattern, size_t pattern_bytes, size_t offset,
+                 size_t bytes) {
+  const Memory& target = submission.buffer(buffer);
+  const auto checked = fill_pattern(pattern, pattern_bytes, offset, bytes);
+  const BoxSize size{.row_bytes = bytes};
+  submission.enqueue(
+      CL_COMMAND_FILL_BUFFER,
+      std::make_unique<core::Fill>(submission.device().team(), packed_box(target, offset, size), size, checked));
+}
+
 }  // namespace
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,
@@ -77,11 +110,17 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
                            cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
-    const Memory& from = submission.buffer(source);
-    const Memory& to = submission.buffer(target);
-    const BoxSize size{.row_bytes = bytes};
-    submission.enqueue_copy(CL_COMMAND_COPY_BUFFER, packed_box(from, source_offset, size),
-                            packed_box(to, target_offset, size), size);
+    copy_buffer(submission, source, target, source_offset, target_offset, bytes);
+  });
+}
+
+cl_int khr::clCommandCopyBufferKHR(CommandBuffer commands, cl_command_queue queue, const cl_properties* properties,
+                                   cl_mem source, cl_mem target, size_t source_offset, size_t target_offset,
+                                   size_t bytes, cl_uint wait_count, const SyncPoint* waits, SyncPoint* point,
+                                   MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    copy_buffer(recorder, source, target, source_offset, target_offset, bytes);
   });
 }
 
@@ -121,14 +160,21 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_mem tar
                                cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
-    const Memory& from_buffer = submission.buffer(source);
-    const Memory& to_buffer = submission.buffer(target);
-    const BoxSize size = rectangle_size(region);
-    const Rectangle from(source_origin, {.row = source_row_pitch, .slice = source_slice_pitch}, size);
-    const Rectangle to(target_origin, {.row = target_row_pitch, .slice = target_slice_pitch}, size);
-    require(source != target || from.pitches.row == to.pitches.row || from.pitches.slice == to.pitches.slice,
-            CL_INVALID_VALUE, "within one buffer, the row pitches or the slice pitches must be equal");
-    submission.enqueue_copy(CL_COMMAND_COPY_BUFFER_RECT, from.in(from_buffer), to.in(to_buffer), size);
+    copy_rectangle(submission, source, target, source_origin, target_origin, region, source_row_pitch,
+                   source_slice_pitch, target_row_pitch, target_slice_pitch);
+  });
+}
+
+cl_int khr::clCommandCopyBufferRectKHR(CommandBuffer commands, cl_command_queue queue, const cl_properties* properties,
+                                       cl_mem source, cl_mem target, const size_t* source_origin,
+                                       const size_t* target_origin, const size_t* region, size_t source_row_pitch,
+                                       size_t source_slice_pitch, size_t target_row_pitch, size_t target_slice_pitch,
+                                       cl_uint wait_count, const SyncPoint* waits, SyncPoint* point,
+                                       MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    copy_rectangle(recorder, source, target, source_origin, target_origin, region, source_row_pitch, source_slice_pitch,
+                   target_row_pitch, target_slice_pitch);
   });
 }
 
@@ -136,12 +182,17 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
                            size_t offset, size_t bytes, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
-    const Memory& target = submission.buffer(buffer);
-    const auto checked = fill_pattern(pattern, pattern_bytes, offset, bytes);
-    const BoxSize size{.row_bytes = bytes};
-    submission.enqueue(
-        CL_COMMAND_FILL_BUFFER,
-        std::make_unique<core::Fill>(submission.device().team(), packed_box(target, offset, size), size, checked));
+    fill_buffer(submission, buffer, pattern, pattern_bytes, offset, bytes);
+  });
+}
+
+cl_int khr::clCommandFillBufferKHR(CommandBuffer commands, cl_command_queue queue, const cl_properties* properties,
+                                   cl_mem buffer, const void* pattern, size_t pattern_bytes, size_t offset,
+                                   size_t bytes, cl_uint wait_count, const SyncPoint* waits, SyncPoint* point,
+                                   MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    fill_buffer(recorder, buffer, pattern, pattern_bytes, offset, bytes);
   });
 }
 

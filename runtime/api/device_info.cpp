@@ -5,12 +5,14 @@
 #include <array>
 #include <string>
 
+#include "compiler/opencl_version.h"
 #include "runtime/api/answer.h"
 #include "runtime/api/capability_lists.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/spirv.h"
 #include "runtime/api/start.h"
 #include "runtime/api/sub_devices.h"
+#include "runtime/base/command_buffer_api.h"
 #include "runtime/base/host.h"
 #include "runtime/base/limits.h"
 #include "runtime/core/device_queue.h"
@@ -22,6 +24,7 @@
 namespace weft::api {
 namespace {
 
+using compiler::opencl_minor_version;
 using core::Device;
 using core::offers;
 
@@ -31,6 +34,7 @@ constexpr auto kLanguageVersions = std::to_array<target::Capability>({
     {"OpenCL C", target::version(1, 2, 0)},
     {"OpenCL C", target::version(2, 0, 0)},
     {"OpenCL C", target::version(3, 0, 0)},
+    {"OpenCL C", target::version(3, 1, 0)},
 });
 
 // Of cl_khr_kernel_clock and cl_ext_float_atomics, which Debian's headers lack.
@@ -182,9 +186,9 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
       CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
   switch (name) {
     case CL_DEVICE_OPENCL_C_VERSION:
-      return answer.text("OpenCL C 3.0 Weft");
+      return answer.text(join("OpenCL C 3.", opencl_minor_version(), " Weft"));
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-      return answer.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+      return answer.value<cl_version>(CL_MAKE_VERSION(3, opencl_minor_version(), 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return answer.list(versions_of(kLanguageVersions));
     case CL_DEVICE_OPENCL_C_FEATURES:
@@ -297,7 +301,14 @@ void answer_execution(const Device& device, cl_device_info name, const Answer& a
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return answer.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+    case khr::kSupportedQueuePropertiesQuery:
       return answer.value<cl_command_queue_properties>(core::Queue::kSupportedProperties);
+    case khr::kRequiredQueuePropertiesQuery:
+      return answer.value<cl_command_queue_properties>(0);
+    case khr::kCapabilitiesQuery:
+      return answer.value<cl_bitfield>(khr::kCanPrint | khr::kCanEnqueue | khr::kCanRunSimultaneously);
+    case khr::kUpdatableFieldsQuery:
+      return answer.value<cl_bitfield>(khr::kAllFields);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
       return answer.value<size_t>(1);
     default:
@@ -330,9 +341,9 @@ void answer_identity(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_PROFILE:
       return answer.text("FULL_PROFILE");
     case CL_DEVICE_VERSION:
-      return answer.text(join("OpenCL 3.0 Weft ", device.target().name));
+      return answer.text(join("OpenCL 3.", opencl_minor_version(), " Weft ", device.target().name));
     case CL_DEVICE_NUMERIC_VERSION:
-      return answer.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+      return answer.value<cl_version>(CL_MAKE_VERSION(3, opencl_minor_version(), 0));
     case CL_DRIVER_VERSION:
       return answer.text(core::kRelease);
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:  // None, in the form that is specified.

@@ -1,6 +1,8 @@
 // The table through which the ICD loader reaches every entry point. Each object begins with a pointer to it.
 #include <CL/cl_icd.h>
 
+#include <cstddef>
+
 #include "runtime/api/refusal.h"
 #include "runtime/core/object.h"
 
@@ -14,9 +16,7 @@ constexpr MissingFeature kGraphicsSharing{.name = "sharing with graphics APIs"};
 constexpr MissingFeature kDeviceFission{.name = "cl_ext_device_fission", .code = CL_INVALID_VALUE};
 constexpr MissingFeature kProgramDestructors{.name = "the program release callbacks of OpenCL 2.2"};
 
-}  // namespace
-
-const cl_icd_dispatch core::kDispatch = {
+const cl_icd_dispatch kThrough30 = {
     .clGetPlatformIDs = clGetPlatformIDs,
     .clGetPlatformInfo = clGetPlatformInfo,
     .clGetDeviceIDs = clGetDeviceIDs,
@@ -167,5 +167,11 @@ const cl_icd_dispatch core::kDispatch = {
     .clCreateImageWithProperties = clCreateImageWithProperties,
     .clSetContextDestructorCallback = clSetContextDestructorCallback,
 };
+
+}  // namespace
+
+static_assert(offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void*) == sizeof(cl_icd_dispatch));
+
+const core::Dispatch core::kDispatch = {kThrough30, clGetKernelSuggestedLocalWorkSizeKHR};
 
 }  // namespace weft

@@ -113,7 +113,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t ro
     require(target.command()->timed(), CL_PROFILING_INFO_NOT_AVAILABLE,
             "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE");
     require(target.status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
-    const scheduler::Command& command = *target.command();
+    const scheduler::Command& command = phase == Phase::ended ? *target.command() : target.first_command();
     Answer(room, place, size)
         .value<cl_ulong>(name == CL_PROFILING_COMMAND_END ? command.own_end_nanoseconds()
                                                           : command.nanoseconds_at(phase));

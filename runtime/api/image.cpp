@@ -93,6 +93,7 @@ cl_mem create_image(cl_context context, const cl_mem_properties* properties, cl_
   auto& owner = object<core::Context>(context);
   require(core::kHasImages, CL_INVALID_OPERATION, "the device has no images");
   core::MemoryRequest request = request_storage(properties, flags, host_pointer);
+  require(!request.has_device_address, CL_INVALID_PROPERTY, "only a buffer can have a device address");
   require(format != nullptr, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image_format is null");
   const size_t pixel_bytes = core::pixel_bytes(*format);
   require(description != nullptr, CL_INVALID_IMAGE_DESCRIPTOR, "image_desc is null");

@@ -3,6 +3,7 @@
 
 #include "runtime/api/boxes.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/recorder.h"
 #include "runtime/api/submission.h"
 #include "runtime/base/arithmetic.h"
 #include "runtime/core/image_format.h"
@@ -47,6 +48,46 @@ Box host_pixels(const Image& image, const void* pointer, Pitches pitches, const 
   return host_box(pointer, resolve_pitches(pitches, size));
 }
 
+void copy_image(Submission& submission, cl_mem source, cl_mem target, const size_t* source_origin,
+                const size_t* target_origin, const size_t* region) {
+  const Image& from_image = submission.image(source);
+  const Image& to_image = submission.image(target);
+  require(from_image.descriptor().format == to_image.descriptor().format, CL_IMAGE_FORMAT_MISMATCH,
+          "the images have different formats");
+  const Part from(from_image, source_origin, region);
+  const Part to(to_image, target_origin, region);
+  submission.enqueue_copy(CL_COMMAND_COPY_IMAGE, from.box, to.box, from.size);
+}
+
+void copy_image_to_buffer(Submission& submission, cl_mem image, cl_mem buffer, const size_t* origin,
+                          const size_t* region, size_t offset) {
+  const Image& source = submission.image(image);
+  const core::Memory& target = submission.buffer(buffer);
+  require(source.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || source.parent() != &target, CL_INVALID_MEM_OBJECT,
+          "the image was made from this buffer");
+  const Part from(source, origin, region);
+  submission.enqueue_copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, from.box, packed_box(target, offset, from.size), from.size);
+}
+
+void copy_buffer_to_image(Submission& submission, cl_mem buffer, cl_mem image, size_t offset, const size_t* origin,
+                          const size_t* region) {
+  const core::Memory& source = submission.buffer(buffer);
+  const Image& target = submission.image(image);
+  require(target.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || target.parent() != &source, CL_INVALID_MEM_OBJECT,
+          "the image was made from this buffer");
+  const Part to(target, origin, region);
+  submission.enqueue_copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, packed_box(source, offset, to.size), to.box, to.size);
+}
+
+void fill_image(Submission& submission, cl_mem image, const void* color, const size_t* origin, const size_t* region) {
+  const Image& target = submission.image(image);
+  require(color != nullptr, CL_INVALID_VALUE, "fill_color is null");
+  const Part to(target, origin, region);
+  const std::vector<std::byte> pixel = core::encode_pixel(target.layout().format, color);
+  submission.enqueue(CL_COMMAND_FILL_IMAGE,
+                     std::make_unique<core::Fill>(submission.device().team(), to.box, to.size, pixel));
+}
+
 }  // namespace
 
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t* origin,
@@ -80,13 +121,17 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem source, cl_mem target, 
                           cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
-    const Image& from_image = submission.image(source);
-    const Image& to_image = submission.image(target);
-    require(from_image.descriptor().format == to_image.descriptor().format, CL_IMAGE_FORMAT_MISMATCH,
-            "the images have different formats");
-    const Part from(from_image, source_origin, region);
-    const Part to(to_image, target_origin, region);
-    submission.enqueue_copy(CL_COMMAND_COPY_IMAGE, from.box, to.box, from.size);
+    copy_image(submission, source, target, source_origin, target_origin, region);
+  });
+}
+
+cl_int khr::clCommandCopyImageKHR(CommandBuffer commands, cl_command_queue queue, const cl_properties* properties,
+                                  cl_mem source, cl_mem target, const size_t* source_origin,
+                                  const size_t* target_origin, const size_t* region, cl_uint wait_count,
+                                  const SyncPoint* waits, SyncPoint* point, MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    copy_image(recorder, source, target, source_origin, target_origin, region);
   });
 }
 
@@ -95,13 +140,17 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem b
                                   cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
-    const Image& source = submission.image(image);
-    const core::Memory& target = submission.buffer(buffer);
-    require(source.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || source.parent() != &target, CL_INVALID_MEM_OBJECT,
-            "the image was made from this buffer");
-    const Part from(source, origin, region);
-    submission.enqueue_copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, from.box, packed_box(target, offset, from.size),
-                            from.size);
+    copy_image_to_buffer(submission, image, buffer, origin, region, offset);
+  });
+}
+
+cl_int khr::clCommandCopyImageToBufferKHR(CommandBuffer commands, cl_command_queue queue,
+                                          const cl_properties* properties, cl_mem image, cl_mem buffer,
+                                          const size_t* origin, const size_t* region, size_t offset, cl_uint wait_count,
+                                          const SyncPoint* waits, SyncPoint* point, MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    copy_image_to_buffer(recorder, image, buffer, origin, region, offset);
   });
 }
 
@@ -110,12 +159,17 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem 
                                   cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
-    const core::Memory& source = submission.buffer(buffer);
-    const Image& target = submission.image(image);
-    require(target.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || target.parent() != &source, CL_INVALID_MEM_OBJECT,
-            "the image was made from this buffer");
-    const Part to(target, origin, region);
-    submission.enqueue_copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, packed_box(source, offset, to.size), to.box, to.size);
+    copy_buffer_to_image(submission, buffer, image, offset, origin, region);
+  });
+}
+
+cl_int khr::clCommandCopyBufferToImageKHR(CommandBuffer commands, cl_command_queue queue,
+                                          const cl_properties* properties, cl_mem buffer, cl_mem image, size_t offset,
+                                          const size_t* origin, const size_t* region, cl_uint wait_count,
+                                          const SyncPoint* waits, SyncPoint* point, MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    copy_buffer_to_image(recorder, buffer, image, offset, origin, region);
   });
 }
 
@@ -123,12 +177,17 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void* colo
                           const size_t* region, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
-    const Image& target = submission.image(image);
-    require(color != nullptr, CL_INVALID_VALUE, "fill_color is null");
-    const Part to(target, origin, region);
-    const std::vector<std::byte> pixel = core::encode_pixel(target.layout().format, color);
-    submission.enqueue(CL_COMMAND_FILL_IMAGE,
-                       std::make_unique<core::Fill>(submission.device().team(), to.box, to.size, pixel));
+    fill_image(submission, image, color, origin, region);
+  });
+}
+
+cl_int khr::clCommandFillImageKHR(CommandBuffer commands, cl_command_queue queue, const cl_properties* properties,
+                                  cl_mem image, const void* color, const size_t* origin, const size_t* region,
+                                  cl_uint wait_count, const SyncPoint* waits, SyncPoint* point,
+                                  MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    fill_image(recorder, image, color, origin, region);
   });
 }
 

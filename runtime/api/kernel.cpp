@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/opencl_version.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/kernel_settings.h"
 #include "runtime/core/device_queue.h"
 #include "runtime/core/image.h"
 #include "runtime/core/sampler.h"
@@ -25,7 +27,7 @@ namespace {
 class Assignment {
  public:
   Assignment(Kernel& kernel, cl_uint index, size_t size, const void* value)
-      : kernel_(kernel), index_(index), argument_(kernel.info().arguments[index]), size_(size), value_(value) {}
+      : kernel_(kernel), index_(index), argument_(argument_at(kernel, index)), size_(size), value_(value) {}
 
   void apply() const {
     switch (argument_.kind) {
@@ -38,7 +40,8 @@ class Assignment {
         return set_buffer();
       case ArgumentKind::local_pointer:
         check(value_ == nullptr, CL_INVALID_ARG_VALUE, "arg_value must be null for local memory");
-        check(size_ != 0, CL_INVALID_ARG_SIZE, "the size of local memory is 0");
+        check(size_ != 0 || compiler::opencl_minor_version() >= 1, CL_INVALID_ARG_SIZE,
+              "the size of local memory is 0, which needs OpenCL 3.1");
         return kernel_.set_local(index_, size_);
       case ArgumentKind::image:
         return set_image();
@@ -126,6 +129,17 @@ class Assignment {
 
 }  // namespace
 
+const compiler::ArgumentInfo& api::argument_at(const Kernel& kernel, cl_uint index) {
+  const compiler::KernelInfo& info = kernel.info();
+  require(index < info.arguments.size(), CL_INVALID_ARG_INDEX, "arg_index is ", index, ", but kernel ", info.name,
+          " has ", info.arguments.size(), " arguments");
+  return info.arguments[index];
+}
+
+void api::set_argument(Kernel& kernel, cl_uint index, size_t size, const void* value) {
+  Assignment(kernel, index, size, value).apply();
+}
+
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* error) {
   return guarded(program, error, [&] {
     auto& owner = object<core::Program>(program);
@@ -170,13 +184,5 @@ cl_int clRetainKernel(cl_kernel kernel) { return retain<Kernel>(kernel); }
 cl_int clReleaseKernel(cl_kernel kernel) { return release<Kernel>(kernel); }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-  return guarded(kernel, [&] {
-    auto& target = object<Kernel>(kernel);
-    const compiler::KernelInfo& info = target.info();
-    if (index >= info.arguments.size()) {
-      fail(CL_INVALID_ARG_INDEX, "arg_index is ", index, ", but kernel ", info.name, " has ", info.arguments.size(),
-           " arguments");
-    }
-    Assignment(target, index, size, value).apply();
-  });
+  return guarded(kernel, [&] { set_argument(object<Kernel>(kernel), index, size, value); });
 }

@@ -23,10 +23,11 @@ void enqueue_kernel(Submission& submission, cl_command_type type, cl_kernel hand
   const auto& kernel = object_in<core::Kernel>(submission.context(), handle);
   const compiler::KernelInfo& info = kernel.code_store(submission.device()).info();
   Range range = launch::read_global_range(dimensions, offset, global_size);
-  auto [arguments, user_lists] = kernel.bind();
+  auto [arguments, user_lists, indirect_buffers] = kernel.bind();
   // Not the kernel, which would hinder a new build. The program's variables are destroyed with the executable.
   submission.hold(kernel.executable(submission.device()));
   submission.will_use(std::move(user_lists));
+  for (std::shared_ptr<const core::Memory>& buffer : indirect_buffers) submission.hold(std::move(buffer));
   if (abi::volume(range.global_size) == 0) {
     submission.hold(std::make_shared<Arguments>(std::move(arguments)));
     return submission.enqueue(type);

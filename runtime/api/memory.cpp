@@ -5,6 +5,7 @@
 
 #include "runtime/api/answer.h"
 #include "runtime/api/boxes.h"
+#include "runtime/api/device_address.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_flags.h"
 #include "runtime/api/submission.h"
@@ -33,6 +34,7 @@ cl_mem create_buffer(cl_context context, const cl_mem_properties* properties, cl
   if (buffer->has(CL_MEM_COPY_HOST_PTR))
     core::copy_initial_contents(host_box(host_pointer), packed_box(*buffer, 0, {.row_bytes = size}),
                                 {.row_bytes = size});
+  buffer->publish_address();
   return buffer->retain();
 }
 
@@ -60,6 +62,11 @@ void answer_memory(const Memory& memory, cl_mem_info name, const Answer& answer)
       return answer.flag(core::SharedAllocation::containing(memory.data()) != nullptr);
     case CL_MEM_PROPERTIES:
       return answer.list(memory.properties());
+    case ext::kDeviceAddressQuery:
+      require(memory.is_buffer() && memory.has_device_address(), CL_INVALID_OPERATION,
+              "the memory object is not a buffer with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+      return answer.list(
+          std::vector<cl_ulong>(memory.context().devices().size(), reinterpret_cast<uintptr_t>(memory.data())));
     default:
       Answer::unknown(name);
   }

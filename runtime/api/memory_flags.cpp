@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/api/device_address.h"
 #include "runtime/api/entry.h"
 
 namespace weft::api {
@@ -37,9 +38,13 @@ void check_migration_flags(cl_mem_migration_flags flags) {
 
 core::MemoryRequest request_storage(const cl_mem_properties* properties, cl_mem_flags flags, void* host_pointer) {
   core::MemoryRequest request{.flags = flags == 0 ? CL_MEM_READ_WRITE : flags, .host_pointer = host_pointer};
-  request.properties = read_properties(properties, CL_INVALID_PROPERTY, [](cl_mem_properties name, cl_mem_properties) {
-    fail(CL_INVALID_PROPERTY, "memory property ", name, " is not supported");
-  });
+  request.properties =
+      read_properties(properties, CL_INVALID_PROPERTY, [&](cl_mem_properties name, cl_mem_properties value) {
+        require(name == ext::kDeviceAddressProperty, CL_INVALID_PROPERTY, "memory property ", name,
+                " is not supported");
+        require(value <= CL_TRUE, CL_INVALID_PROPERTY, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is not a cl_bool");
+        request.has_device_address = value == CL_TRUE;
+      });
   check_memory_flags(flags);
   const bool needs_pointer = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
   require(needs_pointer == (host_pointer != nullptr), CL_INVALID_HOST_PTR,

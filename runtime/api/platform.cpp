@@ -7,12 +7,15 @@
 #include <string_view>
 #include <utility>
 
+#include "compiler/opencl_version.h"
 #include "runtime/api/answer.h"
 #include "runtime/api/capability_lists.h"
+#include "runtime/api/device_address.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/spirv.h"
 #include "runtime/api/start.h"
 #include "runtime/api/variables.h"
+#include "runtime/base/command_buffer_api.h"
 #include "scheduler/clock.h"
 
 using namespace weft;
@@ -36,11 +39,11 @@ void answer_platform(const Platform& platform, cl_platform_info name, const Answ
     case CL_PLATFORM_PROFILE:
       return answer.text("FULL_PROFILE");
     case CL_PLATFORM_VERSION: {
-      const std::string version = join("OpenCL 3.0 Weft ", core::kRelease);
+      const std::string version = join("OpenCL 3.", compiler::opencl_minor_version(), " Weft ", core::kRelease);
       return answer.text(platform.device() != nullptr ? version : join(version, " (", core::kNoDeviceReason, ")"));
     }
     case CL_PLATFORM_NUMERIC_VERSION:
-      return answer.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+      return answer.value<cl_version>(CL_MAKE_VERSION(3, compiler::opencl_minor_version(), 0));
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR:
       return answer.text(core::kVendor);
@@ -86,6 +89,26 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
       entry("clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties),
       entry("clCreateProgramWithILKHR", clCreateProgramWithIL),
       entry("clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSizeKHR),
+      entry("clCreateCommandBufferKHR", khr::clCreateCommandBufferKHR),
+      entry("clRetainCommandBufferKHR", khr::clRetainCommandBufferKHR),
+      entry("clReleaseCommandBufferKHR", khr::clReleaseCommandBufferKHR),
+      entry("clFinalizeCommandBufferKHR", khr::clFinalizeCommandBufferKHR),
+      entry("clEnqueueCommandBufferKHR", khr::clEnqueueCommandBufferKHR),
+      entry("clGetCommandBufferInfoKHR", khr::clGetCommandBufferInfoKHR),
+      entry("clUpdateMutableCommandsKHR", khr::clUpdateMutableCommandsKHR),
+      entry("clGetMutableCommandInfoKHR", khr::clGetMutableCommandInfoKHR),
+      entry("clCommandBarrierWithWaitListKHR", khr::clCommandBarrierWithWaitListKHR),
+      entry("clCommandCopyBufferKHR", khr::clCommandCopyBufferKHR),
+      entry("clCommandCopyBufferRectKHR", khr::clCommandCopyBufferRectKHR),
+      entry("clCommandFillBufferKHR", khr::clCommandFillBufferKHR),
+      entry("clCommandCopyImageKHR", khr::clCommandCopyImageKHR),
+      entry("clCommandCopyImageToBufferKHR", khr::clCommandCopyImageToBufferKHR),
+      entry("clCommandCopyBufferToImageKHR", khr::clCommandCopyBufferToImageKHR),
+      entry("clCommandFillImageKHR", khr::clCommandFillImageKHR),
+      entry("clCommandSVMMemcpyKHR", khr::clCommandSVMMemcpyKHR),
+      entry("clCommandSVMMemFillKHR", khr::clCommandSVMMemFillKHR),
+      entry("clCommandNDRangeKernelKHR", khr::clCommandNDRangeKernelKHR),
+      entry("clSetKernelArgDevicePointerEXT", ext::clSetKernelArgDevicePointerEXT),
       entry("clHostMemAllocINTEL", clHostMemAllocINTEL),
       entry("clDeviceMemAllocINTEL", clDeviceMemAllocINTEL),
       entry("clSharedMemAllocINTEL", clSharedMemAllocINTEL),

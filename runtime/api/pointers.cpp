@@ -15,8 +15,9 @@ namespace weft::api {
 using core::SharedAllocation;
 
 void* allocate_shared(core::Context& context, size_t size, cl_uint alignment, core::Sharing sharing) {
-  require(std::popcount(alignment) <= 1 && alignment <= kBufferAlignment, CL_INVALID_VALUE, "the alignment is ",
-          alignment, ", and must be 0 or a power of two up to ", kBufferAlignment);
+  require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "the alignment is ", alignment,
+          ", and must be 0 or a power of two");
+  sharing.alignment = alignment;
   const size_t limit = max_allocation_bytes(context);
   require(size != 0 && size <= limit, CL_INVALID_BUFFER_SIZE, "the size is ", size, ", and must be from 1 to ", limit);
   try {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/api/memory_flags.h"
+#include "runtime/base/command_buffer_api.h"
 #include "runtime/core/event.h"
 #include "runtime/core/shared_allocation.h"
 #include "runtime/watch/observer.h"
@@ -42,7 +43,7 @@ void Submission::will_use(const void* address) {
   hold(std::move(allocation));
 }
 
-void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> action, cl_bool blocking) {
+void Submission::submit(cl_command_type type, std::unique_ptr<core::Action> action, cl_bool blocking) {
   const auto event = event_ == nullptr ? nullptr : std::make_shared<core::Event>(queue_, type);
   std::shared_ptr<scheduler::Command> command =
       queue_.enqueue(type, std::move(action), std::move(held_), waits_, blocking != CL_FALSE);
@@ -58,7 +59,7 @@ void Submission::enqueue(cl_command_type type, std::unique_ptr<core::Action> act
     queue_.require_no_late_failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   }
   if (event) {
-    event->attach(std::move(command));
+    event->attach(std::move(command), std::move(first_part_));
     *event_ = event->retain();
   }
 }
@@ -87,6 +88,14 @@ void* Submission::enqueue_map(cl_command_type type, core::Memory& memory, cl_map
     throw;
   }
   return pointer;
+}
+
+void Submission::enqueue_replay(std::shared_ptr<const core::Recording> recording) {
+  will_use(recording->user_lists);
+  if (!watch::is_on()) return enqueue(khr::kCommandBufferCommand, core::make_replay(std::move(recording)));
+  waits_ = core::enqueue_separately(queue_, *recording, waits_);
+  first_part_ = waits_.front();
+  enqueue(khr::kCommandBufferCommand);
 }
 
 void require_host_reads(const core::Memory& memory) {

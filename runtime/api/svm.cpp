@@ -6,6 +6,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_flags.h"
 #include "runtime/api/pointers.h"
+#include "runtime/api/recorder.h"
 #include "runtime/api/submission.h"
 
 using namespace weft;
@@ -99,11 +100,30 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* target
   });
 }
 
+cl_int khr::clCommandSVMMemcpyKHR(CommandBuffer commands, cl_command_queue queue, const cl_properties* properties,
+                                  void* target, const void* source, size_t bytes, cl_uint wait_count,
+                                  const SyncPoint* waits, SyncPoint* point, MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    enqueue_pointer_copy(recorder, CL_COMMAND_SVM_MEMCPY, target, source, bytes, CL_FALSE);
+  });
+}
+
 cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* target, const void* pattern, size_t pattern_bytes,
                            size_t bytes, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return guarded(queue, [&] {
     Submission submission(queue, wait_count, waits, event);
     enqueue_pointer_fill(submission, CL_COMMAND_SVM_MEMFILL, target, pattern, pattern_bytes, bytes);
+  });
+}
+
+cl_int khr::clCommandSVMMemFillKHR(CommandBuffer commands, cl_command_queue queue, const cl_properties* properties,
+                                   void* target, const void* pattern, size_t pattern_bytes, size_t bytes,
+                                   cl_uint wait_count, const SyncPoint* waits, SyncPoint* point,
+                                   MutableCommand* command) {
+  return guarded(commands, [&] {
+    Recorder recorder(commands, queue, properties, wait_count, waits, point, command);
+    enqueue_pointer_fill(recorder, CL_COMMAND_SVM_MEMFILL, target, pattern, pattern_bytes, bytes);
   });
 }
 

@@ -20,6 +20,7 @@ class AlignedBytes {
     place();
     std::ranges::copy(bytes, data_);
   }
+  AlignedBytes(const AlignedBytes& other) : AlignedBytes(std::span<const std::byte>(other.data_, other.size_)) {}
   AlignedBytes(AlignedBytes&& other) noexcept : size_(other.size_), large_(std::move(other.large_)) {
     place();
     if (!large_) std::copy_n(other.data_, size_, data_);

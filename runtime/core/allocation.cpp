@@ -1,5 +1,6 @@
 #include "runtime/core/allocation.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "runtime/base/arithmetic.h"
@@ -29,19 +30,21 @@ size_t next_offset(size_t bytes) {
 
 }  // namespace
 
-Allocation::Allocation(size_t bytes) {
-  const size_t offset = next_offset(bytes);
+Allocation::Allocation(size_t bytes, size_t least_alignment) {
+  least_alignment = std::max(least_alignment, kBufferAlignment);
+  const size_t offset = next_offset(bytes) & ~(least_alignment - 1);
   const size_t used = offset + bytes + kTailBytes;
   const bool huge = bytes >= kHugePageBytes;
   const size_t staggered_alignment = huge ? kHugePageBytes : target::kPageBytes;
-  const size_t alignment = bytes < kStaggeredBytes ? kBufferAlignment : staggered_alignment;
+  const size_t alignment = bytes < kStaggeredBytes ? least_alignment : std::max(least_alignment, staggered_alignment);
   size_t room = used + alignment;
-  if (huge) {
+  const bool is_mapped = huge || alignment >= kHugePageBytes;
+  if (is_mapped) {
     pages_ = Pages(room);
   } else {
     block_.reset(std::malloc(room));
   }
-  void* start = huge ? pages_.data() : block_.get();
+  void* start = is_mapped ? pages_.data() : block_.get();
   require(start != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for ", bytes, " bytes");
   std::align(alignment, used, start, room);
   if (huge) madvise(start, round_up(used, target::kPageBytes), MADV_HUGEPAGE);

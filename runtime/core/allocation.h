@@ -12,8 +12,9 @@ namespace weft::core {
 class Allocation {
  public:
   Allocation() = default;
-  // Aligned to kBufferAlignment, with no initial contents. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
-  explicit Allocation(size_t bytes);
+  // Aligned to kBufferAlignment or a larger power of two, with no initial contents. Throws
+  // CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  explicit Allocation(size_t bytes, size_t least_alignment = 0);
 
   std::byte* data() const { return data_; }
 

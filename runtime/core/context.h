@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/base/report.h"
+#include "runtime/core/addressed_buffers.h"
 #include "runtime/core/default_queues.h"
 #include "runtime/core/destructor_callbacks.h"
 #include "runtime/core/object.h"
@@ -38,6 +39,8 @@ class Context final : public Object<Context, _cl_context, Kind::context>, public
 
   const DeviceList& devices() const { return devices_; }
   const std::vector<cl_context_properties>& properties() const { return properties_; }
+  AddressedBuffers& addressed_buffers() { return addressed_buffers_; }
+  const AddressedBuffers& addressed_buffers() const { return addressed_buffers_; }
   DefaultQueues& default_queues() { return default_queues_; }
   DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
   // The launches that may follow pointers into any of its USM allocations.
@@ -51,6 +54,7 @@ class Context final : public Object<Context, _cl_context, Kind::context>, public
   const DeviceList devices_;
   const std::vector<cl_context_properties> properties_;
   const Listener listener_;
+  AddressedBuffers addressed_buffers_;
   DefaultQueues default_queues_;
   const std::shared_ptr<PendingCommands> indirect_users_ = std::make_shared<PendingCommands>();
   DestructorCallbacks destructor_callbacks_;

@@ -20,11 +20,16 @@ class Event : public ContextObject<Event, _cl_event, Kind::event> {
   explicit Event(Context& context);
   // An event exists before its command is attached, so that nothing can fail once the command is enqueued.
   Event(Queue& queue, cl_command_type type);
-  void attach(std::shared_ptr<scheduler::Command> command) { command_ = std::move(command); }
+  // If the work was enqueued in parts, `command` is the last of them, and `first` tells when it started.
+  void attach(std::shared_ptr<scheduler::Command> command, std::shared_ptr<scheduler::Command> first) {
+    command_ = std::move(command);
+    first_ = std::move(first);
+  }
 
   Queue* queue() const { return queue_.get(); }  // Null for a user event.
   cl_command_type type() const { return type_; }
   const std::shared_ptr<scheduler::Command>& command() const { return command_; }
+  const scheduler::Command& first_command() const { return first_ ? *first_ : *command_; }
 
   // CL_QUEUED to CL_COMPLETE, or an error.
   cl_int status() const;
@@ -36,6 +41,7 @@ class Event : public ContextObject<Event, _cl_event, Kind::event> {
   const std::shared_ptr<Queue> queue_;
   const cl_command_type type_;
   std::shared_ptr<scheduler::Command> command_;
+  std::shared_ptr<scheduler::Command> first_;
 };
 
 }  // namespace weft::core

@@ -23,16 +23,20 @@ std::shared_ptr<SharedAllocation> use_allocation(Kernel::Binding& binding, const
 }
 
 // Only now is it settled which allocation that is, since one may be freed and another take its address.
-void bind_pointer(Kernel::Binding& binding, uint32_t index, const void* pointer) {
+void bind_pointer(const Context& context, Kernel::Binding& binding, uint32_t index, const void* pointer) {
   Arguments& bound = binding.arguments;
   std::shared_ptr<SharedAllocation> allocation = use_allocation(binding, pointer);
-  bound.largest_memory_bytes = std::max(bound.largest_memory_bytes, allocation ? allocation->size() : kSaturated);
-  if (!allocation) {
+  const bool is_fine_grained = allocation && allocation->is_fine_grained();
+  std::shared_ptr<const Memory> memory =
+      allocation ? std::move(allocation) : context.addressed_buffers().containing(pointer);
+  bound.largest_memory_bytes = std::max(bound.largest_memory_bytes, memory ? memory->size() : kSaturated);
+  if (!memory) {
     bound.has_system_pointer = true;
     return;
   }
-  const bool may_be_copied = pointer == allocation->data() && !allocation->is_fine_grained();
-  bound.memory.push_back({.index = index, .memory = allocation->storage(), .may_be_copied = may_be_copied});
+  const bool may_be_copied = pointer == memory->data() && !is_fine_grained;
+  bound.memory.push_back(
+      {.index = index, .memory = Memory::storage_of(std::move(memory)), .may_be_copied = may_be_copied});
 }
 
 }  // namespace
@@ -56,6 +60,7 @@ std::shared_ptr<Kernel> Kernel::clone() const {
   copy->slots_ = slots_;
   copy->values_ = values_;
   copy->indirect_pointers_ = indirect_pointers_;
+  copy->indirect_addresses_ = indirect_addresses_;
   copy->indirect_access_ = indirect_access_;
   return copy;
 }
@@ -112,6 +117,16 @@ void Kernel::set_indirect_access(size_t type, bool allowed) {
   indirect_access_[type] = allowed;
 }
 
+void Kernel::set_indirect_addresses(std::vector<const void*> addresses) {
+  const std::scoped_lock lock(mutex_);
+  indirect_addresses_ = std::move(addresses);
+}
+
+bool Kernel::has_all_arguments() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::all_of(slots_, &Slot::is_set);
+}
+
 uint64_t Kernel::local_bytes(const Device& device) const {
   const std::scoped_lock lock(mutex_);
   uint64_t total = info(device).local_bytes;
@@ -132,7 +147,7 @@ Kernel::Binding Kernel::bind() const {
     } else if (argument.kind == ArgumentKind::sampler) {
       bound.samplers.push_back({.index = index, .value = bound.load(argument.offset)});
     } else if (slot.has_pointer) {
-      bind_pointer(binding, index, reinterpret_cast<const void*>(bound.load(argument.offset)));
+      bind_pointer(context(), binding, index, reinterpret_cast<const void*>(bound.load(argument.offset)));
     } else if (slot.has_memory) {
       std::shared_ptr<const Memory> memory = slot.memory.lock();
       require(memory != nullptr, CL_INVALID_KERNEL_ARGS, "the memory object for argument ", index, " (", argument.name,
@@ -153,6 +168,10 @@ Kernel::Binding Kernel::bind() const {
     }
   }
   for (const void* pointer : indirect_pointers_) use_allocation(binding, pointer);
+  for (const void* address : indirect_addresses_) {
+    if (auto buffer = context().addressed_buffers().containing(address))
+      binding.indirect_buffers.push_back(std::move(buffer));
+  }
   if (indirect_access_.any()) binding.user_lists.push_back(context().indirect_users());
   return binding;
 }

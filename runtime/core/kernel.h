@@ -44,13 +44,18 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   // The USM that the kernel may reach besides its arguments: some allocations, or all of one of the three types.
   void set_indirect_pointers(std::vector<const void*> pointers);
   void set_indirect_access(size_t type, bool allowed);
+  // The same for buffers with a device address.
+  void set_indirect_addresses(std::vector<const void*> addresses);
+
+  bool has_all_arguments() const;
 
   // The kernel's own local arrays, and its local arguments as they are now.
   uint64_t local_bytes(const Device& device) const;
 
   struct Binding {
     Arguments arguments;
-    std::vector<std::shared_ptr<PendingCommands>> user_lists{};  // Of the USM that the launch may use.
+    UserLists user_lists{};
+    std::vector<std::shared_ptr<const Memory>> indirect_buffers{};  // The launch must keep them alive.
   };
 
   // The arguments as they are now. Throws CL_INVALID_KERNEL_ARGS.
@@ -75,6 +80,7 @@ class Kernel : public ContextObject<Kernel, _cl_kernel, Kind::kernel> {
   std::vector<Slot> slots_;
   std::vector<std::byte> values_;
   std::vector<const void*> indirect_pointers_;
+  std::vector<const void*> indirect_addresses_;
   std::bitset<3> indirect_access_;
 };
 

@@ -92,6 +92,45 @@ class FamilyCommand final : public LaunchAction {
   launch::Family family_;
 };
 
+class RecordedLaunch : public Action {
+ public:
+  RecordedLaunch(const Device& device, const Kernel& kernel, Arguments&& arguments, const launch::Range& range)
+      : launch_(device.processor(), kernel.code_store(device), std::move(arguments), range) {}
+
+ private:
+  void get_ready() override { table_ = launch_.wait_for_code().check_table.get(); }
+  void describe(watch::Footprint& footprint) const override {
+    if (table_ != nullptr) footprint.add_kernel(launch_.kernel(), *table_, launch_.arguments());
+  }
+  void perform() override { launch_.replay(); }
+
+  launch::KernelLaunch launch_;
+  const compiler::CheckTable* table_ = nullptr;
+};
+
+// A family runs only once, so each replay has a new one. The recorded launch serves to check and to compile.
+class RecordedFamily final : public RecordedLaunch {
+ public:
+  RecordedFamily(const Device& device, const Kernel& kernel, Arguments&& arguments, const launch::Range& range)
+      : RecordedLaunch(device, kernel, Arguments(arguments), range),
+        device_(device),
+        kernel_(kernel.shared_from_this()),
+        arguments_(std::move(arguments)),
+        range_(range) {}
+
+ private:
+  void perform() override {
+    launch::Family(device_.processor(), *kernel_->executable(device_), kernel_->code_store(device_),
+                   queues_of(device_, *kernel_, arguments_), Arguments(arguments_), range_, kernel_->context())
+        .run();
+  }
+
+  const Device& device_;
+  const std::shared_ptr<const Kernel> kernel_;
+  const Arguments arguments_;
+  const launch::Range range_;
+};
+
 }  // namespace
 
 std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments&& arguments,
@@ -101,6 +140,13 @@ std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, 
     return std::make_unique<KernelCommand>(queue, store, std::move(arguments), range);
   launch::DeviceQueues queues = queues_of(queue.device(), kernel, arguments);
   return std::make_unique<FamilyCommand>(queue, kernel, std::move(queues), std::move(arguments), range);
+}
+
+std::unique_ptr<Action> record_kernel_command(const Device& device, const Kernel& kernel, Arguments&& arguments,
+                                              const launch::Range& range) {
+  if (kernel.info(device).uses_device_enqueue)
+    return std::make_unique<RecordedFamily>(device, kernel, std::move(arguments), range);
+  return std::make_unique<RecordedLaunch>(device, kernel, std::move(arguments), range);
 }
 
 }  // namespace weft::core

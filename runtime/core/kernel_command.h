@@ -13,4 +13,8 @@ namespace weft::core {
 std::unique_ptr<Action> make_kernel_command(Queue& queue, const Kernel& kernel, Arguments&& arguments,
                                             const launch::Range& range);
 
+// The same for a command buffer, which performs it any number of times, and on several threads at once.
+std::unique_ptr<Action> record_kernel_command(const Device& device, const Kernel& kernel, Arguments&& arguments,
+                                              const launch::Range& range);
+
 }  // namespace weft::core

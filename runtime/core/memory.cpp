@@ -17,9 +17,17 @@ Memory::Memory(Context& context, MemoryRequest request)
     storage_.data = static_cast<std::byte*>(request_.host_pointer);
     storage_.is_the_hosts = true;
   } else {
-    allocation_ = Allocation(size());
+    allocation_ = Allocation(size(), request_.alignment);
     storage_.data = allocation_.data();
   }
+}
+
+Memory::~Memory() {
+  if (is_found_by_address()) context().addressed_buffers().remove(data());
+}
+
+void Memory::publish_address() const {
+  if (is_found_by_address()) context().addressed_buffers().add(data(), data() + size(), weak_from_this());
 }
 
 void Memory::add_mapping(const void* pointer) {

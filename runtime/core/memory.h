@@ -26,6 +26,8 @@ struct MemoryRequest {
   void* host_pointer = nullptr;    // With CL_MEM_USE_HOST_PTR.
   class Memory* parent = nullptr;  // Whose bytes it shares, from `offset` on.
   size_t offset = 0;
+  size_t alignment = 0;  // Of bytes of its own: 0, or a power of two.
+  bool has_device_address = false;
 };
 
 class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
@@ -34,6 +36,7 @@ class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
   static constexpr std::string_view kNoun = "memory object";
 
   Memory(Context& context, MemoryRequest request);
+  ~Memory();
 
   cl_mem_object_type type() const { return request_.type; }
   bool is_buffer() const { return type() == CL_MEM_OBJECT_BUFFER; }
@@ -57,12 +60,19 @@ class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
   // The object that owns the bytes.
   const Memory& root() const { return parent_ ? parent_->root() : *this; }
 
+  // cl_ext_buffer_device_address. The address is `data()` on every device.
+  bool has_device_address() const { return root().request_.has_device_address; }
+  // Lets launches find a new buffer by its address, if it has one.
+  void publish_address() const;
+
   void add_mapping(const void* pointer);
   // False if `pointer` is not mapped.
   bool remove_mapping(const void* pointer);
   cl_uint map_count() const;
 
  private:
+  bool is_found_by_address() const { return request_.has_device_address && allocation_.data() != nullptr; }
+
   const MemoryRequest request_;
   std::shared_ptr<Memory> parent_;
   Allocation allocation_;

@@ -4,6 +4,7 @@
 // they hold one such pointer.
 #pragma once
 
+#include <CL/cl_ext.h>
 #include <CL/cl_icd.h>
 
 #include <atomic>
@@ -16,8 +17,14 @@ namespace weft::core {
 
 class Context;
 
+// Debian's headers end at OpenCL 3.0. A loader reads only the slots that it knows.
+struct Dispatch {
+  cl_icd_dispatch through_3_0;
+  clGetKernelSuggestedLocalWorkSizeKHR_fn get_kernel_suggested_local_work_size;
+};
+
 // Filled in by api/dispatch.cpp.
-extern const cl_icd_dispatch kDispatch;
+extern const Dispatch kDispatch;
 
 enum class Kind : uint8_t {
   destroyed,
@@ -30,11 +37,13 @@ enum class Kind : uint8_t {
   sampler,
   program,
   kernel,
-  event
+  event,
+  command_buffer,
+  mutable_command
 };
 
 struct Header {
-  const cl_icd_dispatch* dispatch = &kDispatch;
+  const Dispatch* dispatch = &kDispatch;
   std::atomic<Kind> kind = Kind::destroyed;
   const Context* error_context = nullptr;  // Hears of bad calls on this object.
 };
@@ -51,6 +60,8 @@ struct _cl_sampler : weft::core::Header {};
 struct _cl_program : weft::core::Header {};
 struct _cl_kernel : weft::core::Header {};
 struct _cl_event : weft::core::Header {};
+struct _cl_command_buffer_khr : weft::core::Header {};
+struct _cl_mutable_command_khr : weft::core::Header {};
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace weft::core {

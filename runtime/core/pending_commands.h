@@ -20,4 +20,7 @@ class PendingCommands {
   std::vector<std::weak_ptr<scheduler::Command>> commands_;
 };
 
+// Those of all the USM that a command may use.
+using UserLists = std::vector<std::shared_ptr<PendingCommands>>;
+
 }  // namespace weft::core

@@ -33,19 +33,29 @@ std::shared_ptr<scheduler::Command> Queue::enqueue(cl_command_type type, std::un
                                                    std::span<const std::shared_ptr<scheduler::Command>> waits,
                                                    bool blocking) {
   if (!action && !held.empty()) action = std::make_unique<Action>();
-  if (action) {
-    action->context_ = context().shared_from_this();
-    action->held_ = std::move(held);
-  }
-  const cl_command_queue_properties properties = properties_;
-  const bool in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  if (action) action->held_ = std::move(held);
+  const bool in_order = (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
   const bool waits_for_all = waits.empty() && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER);
+  return submit(type, std::move(action), waits,
+                {.follows_all = in_order || waits_for_all,
+                 .precedes_all = in_order || type == CL_COMMAND_BARRIER,
+                 .attended = blocking});
+}
+
+std::shared_ptr<scheduler::Command> Queue::enqueue_part(cl_command_type type, std::unique_ptr<Action> action,
+                                                        std::span<const std::shared_ptr<scheduler::Command>> waits) {
+  return submit(type, std::move(action), waits, {});
+}
+
+std::shared_ptr<scheduler::Command> Queue::submit(cl_command_type type, std::unique_ptr<Action> action,
+                                                  std::span<const std::shared_ptr<scheduler::Command>> waits,
+                                                  scheduler::SubmitOptions options) {
+  if (action) action->context_ = context().shared_from_this();
+  const cl_command_queue_properties properties = properties_;
   const bool runs_here = (properties & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL) != 0;
-  const scheduler::SubmitOptions options = {.follows_all = in_order || waits_for_all,
-                                            .precedes_all = in_order || type == CL_COMMAND_BARRIER,
-                                            .timed = (properties & CL_QUEUE_PROFILING_ENABLE) != 0,
-                                            .attended = blocking || runs_here,
-                                            .reserved = runs_here};
+  options.timed = (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+  options.attended |= runs_here;
+  options.reserved = runs_here;
   std::shared_ptr<scheduler::Command> command;
   if (watch::is_on()) {
     watch::Footprint footprint;

@@ -24,10 +24,13 @@ class Action : public scheduler::Work {
   // What it does to memory objects, for observers.
   virtual void describe(watch::Footprint& /*footprint*/) const {}
 
+  // Waits for whatever `perform` would have to wait for first, such as a kernel's code.
+  virtual void get_ready() {}
+  virtual void perform() {}
+
  private:
   friend class Queue;
 
-  virtual void perform() {}
   scheduler::Outcome run() noexcept final;
 
   std::shared_ptr<Context> context_;  // And with it the device.
@@ -57,6 +60,9 @@ class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
   std::shared_ptr<scheduler::Command> enqueue(cl_command_type type, std::unique_ptr<Action> action, Holdings held,
                                               std::span<const std::shared_ptr<scheduler::Command>> waits,
                                               bool blocking);
+  // A part of a larger command, for which even an in-order queue counts as out of order.
+  std::shared_ptr<scheduler::Command> enqueue_part(cl_command_type type, std::unique_ptr<Action> action,
+                                                   std::span<const std::shared_ptr<scheduler::Command>> waits);
 
   // A kernel may fail to compile after its enqueue has returned. The next call that waits for the queue then fails with
   // `code`, unless the kernel's own event has told the application first.
@@ -68,6 +74,10 @@ class Queue : public ContextObject<Queue, _cl_command_queue, Kind::queue> {
   }
 
  private:
+  std::shared_ptr<scheduler::Command> submit(cl_command_type type, std::unique_ptr<Action> action,
+                                             std::span<const std::shared_ptr<scheduler::Command>> waits,
+                                             scheduler::SubmitOptions options);
+
   const std::shared_ptr<Device> device_;
   const std::shared_ptr<scheduler::Stream> stream_;
   std::atomic<cl_command_queue_properties> properties_;

@@ -33,7 +33,7 @@ Directory& directory() {
 }  // namespace
 
 SharedAllocation::SharedAllocation(Context& context, size_t size, Sharing sharing)
-    : Memory(context, {.flags = CL_MEM_READ_WRITE, .size = size}),
+    : Memory(context, {.flags = CL_MEM_READ_WRITE, .size = size, .alignment = sharing.alignment}),
       sharing_(std::move(sharing)),
       users_(is_usm() ? std::make_shared<PendingCommands>() : nullptr) {}
 

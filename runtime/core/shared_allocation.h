@@ -17,6 +17,7 @@ struct Sharing {
   cl_unified_shared_memory_type_intel usm_type = CL_MEM_TYPE_UNKNOWN_INTEL;  // Unknown for SVM.
   cl_bitfield flags = 0;                                                     // Of SVM, or of USM.
   std::shared_ptr<Device> device{};
+  size_t alignment = 0;
 };
 
 class SharedAllocation final : public Memory {

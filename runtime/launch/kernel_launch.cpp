@@ -70,13 +70,23 @@ KernelLaunch::KernelLaunch(Processor& processor, CodeStore& store, Arguments&& a
 const compiler::KernelCode& KernelLaunch::wait_for_code() { return *tuner_->choose(view()).code->kernel; }
 
 // The code is chosen only now, so that launches which were enqueued long ago gain from what has been learnt since.
-void KernelLaunch::run(abi::DeviceCalls* calls) { run_turns(tuner_->choose(view(), routine_), calls); }
+void KernelLaunch::run(abi::DeviceCalls* calls) { last_code_ = run_turns(tuner_->choose(view(), routine_), calls); }
+
+void KernelLaunch::replay() {
+  const Routine* routine = replayed_routine_.load(std::memory_order_acquire);
+  if (!tuner_->is_current(routine)) {
+    routine = tuner_->find_routine(view());
+    replayed_routine_.store(routine, std::memory_order_release);
+    if (routine == nullptr) tuner_->prepare(view());
+  }
+  run_turns(tuner_->choose(view(), routine), nullptr);
+}
 
 void KernelLaunch::run_again(std::span<const std::byte> values, abi::DeviceCalls* calls) {
   arguments_.assign(values);
   routine_ = nullptr;
   if (!hold(last_code_->kernel->relies_on, view(), range_.local_size)) return run(calls);
-  run_turns({.code = last_code_}, calls);
+  last_code_ = run_turns({.code = last_code_}, calls);
 }
 
 abi::Extent KernelLaunch::local_size_of(const Code& code) const {
@@ -88,7 +98,7 @@ abi::Extent KernelLaunch::local_size_of(const Code& code) const {
   return is_usable ? preferred : range_.local_size;
 }
 
-void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
+Code* KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
   const auto printed = kernel_.uses_printf ? std::make_shared<PrintfBuffer>() : nullptr;
   abi::Launch launch = {.global_offset = range_.offset,
                         .global_size = range_.global_size,
@@ -135,13 +145,13 @@ void KernelLaunch::run_turns(Tuner::Turn turn, abi::DeviceCalls* calls) {
                : Tuner::Turn{
                      .code = turn.code, .wants_time = true, .item_picoseconds = next.item_picoseconds, .key = next.key};
   }
-  last_code_ = turn.code;
   if (span) {
     span.note("range", describe_range(launch));
     span.note("variant", describe_variant(kernel_, *turn.code));
   }
   if (printed) printed->flush();
   if (runner) runner->finish();
+  return turn.code;
 }
 
 void KernelLaunch::run_slice(Code& code, const abi::Launch& launch, uint64_t first, uint64_t end,

@@ -1,6 +1,7 @@
 // Runs a kernel over an NDRange.
 #pragma once
 
+#include <atomic>
 #include <span>
 
 #include "runtime/base/arguments.h"
@@ -26,6 +27,8 @@ class KernelLaunch {
   // After `run`: the same range with another argument block, and without the tuner's lock. For a kernel whose only
   // arguments are a block's.
   void run_again(std::span<const std::byte> values, abi::DeviceCalls* calls);
+  // In place of `run`, any number of times and on several threads at once. The tuner counts each as a launch.
+  void replay();
 
   const compiler::KernelInfo& kernel() const { return kernel_; }
   const Arguments& arguments() const { return arguments_; }
@@ -33,7 +36,8 @@ class KernelLaunch {
  private:
   LaunchView view() const { return {kernel_, arguments_, range_, disjoint_buffers_, team_.size()}; }
   abi::Extent local_size_of(const Code& code) const;
-  void run_turns(Tuner::Turn turn, abi::DeviceCalls* calls);
+  // Returns the code that ran last.
+  Code* run_turns(Tuner::Turn turn, abi::DeviceCalls* calls);
   void run_slice(Code& code, const abi::Launch& launch, uint64_t first, uint64_t end, watch::GroupRunner* runner);
 
   scheduler::Team& team_;
@@ -44,6 +48,7 @@ class KernelLaunch {
   bool had_code_at_once_ = false;
   Tuner* tuner_ = nullptr;
   const Routine* routine_ = nullptr;
+  std::atomic<const Routine*> replayed_routine_ = nullptr;
   Code* last_code_ = nullptr;
 };
 

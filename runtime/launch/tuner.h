@@ -38,6 +38,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
 
   // At the enqueue. A launch that has a routine needs no `prepare`.
   const Routine* find_routine(const LaunchView& launch) const { return routines_.find(launch); }
+  bool is_current(const Routine* routine) const { return routines_.is_published(routine); }
   // Unless there is code for the launch, starts to make it and returns false.
   bool prepare(const LaunchView& launch);
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "process/forks.h"
+#include "runtime/base/command_buffer_api.h"
 #include "runtime/base/error.h"
 #include "runtime/trace/events.h"
 
@@ -55,6 +56,7 @@ constexpr auto kCommandNames = std::to_array<const char*>({"NDRange kernel",
 static_assert(CL_COMMAND_NDRANGE_KERNEL + kCommandNames.size() - 1 == CL_COMMAND_SVM_MIGRATE_MEM);
 
 std::string name_of(cl_command_type type) {
+  if (type == khr::kCommandBufferCommand) return "command buffer";
   const size_t index = type - CL_COMMAND_NDRANGE_KERNEL;
   return index < kCommandNames.size() ? kCommandNames[index] : join("command of type ", type);
 }

@@ -1,6 +1,7 @@
 weft_add_device_test(check_tests SOURCES
   barriers_test.cpp
   bounds_test.cpp
+  command_buffers_test.cpp
   commands_test.cpp
   races_test.cpp
   reports_test.cpp

@@ -1,6 +1,8 @@
 weft_add_device_test(runtime_tests SOURCES
   buffer_test.cpp
+  command_buffer_test.cpp
   contention_test.cpp
+  device_address_test.cpp
   extensions_page_test.cpp
   guest_test.cpp
   image_test.cpp
@@ -13,12 +15,16 @@ weft_add_device_test(runtime_tests SOURCES
   small_extensions_test.cpp
   sub_device_test.cpp
   svm_test.cpp
-  usm_test.cpp)
+  usm_test.cpp
+  version_test.cpp)
 target_compile_definitions(runtime_tests PRIVATE
   CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 set_property(SOURCE extensions_page_test.cpp PROPERTY
   COMPILE_DEFINITIONS WEFT_EXTENSIONS_PAGE="${PROJECT_SOURCE_DIR}/docs/extensions.md")
 weft_add_device_test_run(runtime_tests_on_one_thread runtime_tests ARGS --gtest_filter=QueueTest.* ENVIRONMENT WEFT_THREADS=1)
+# With an observer, each recorded command is enqueued by itself.
+weft_add_device_test_run(runtime_tests.checked runtime_tests ARGS --gtest_filter=CommandBuffer*:DeviceAddress*
+                         ENVIRONMENT WEFT_CHECK=all)
 
 weft_add_device_test(pointer_facts_tests SOURCES pointer_facts_test.cpp ENVIRONMENT WEFT_SPECIALIZE=always WEFT_LOG=vectorizer)
 

@@ -1,6 +1,7 @@
 // A kernel is compiled after its enqueue has returned, so a later call has to tell of a failure.
 #include <string>
 
+#include "tests/harness/command_buffer.h"
 #include "tests/harness/device_test.h"
 
 namespace weft::test {
@@ -9,7 +10,7 @@ namespace {
 class LateFailure : public DeviceTest {
  protected:
   // It builds, but is too large once its calls are inlined.
-  void enqueue_hopeless_kernel(cl_event* event = nullptr) const {
+  Kernel hopeless_kernel() const {
     std::string source = "int f0(global int* v) { return v[get_global_id(0)]++; }";
     for (int level = 1; level <= 40; ++level) {
       const std::string call = "f" + std::to_string(level - 1) + "(v)";
@@ -20,9 +21,13 @@ class LateFailure : public DeviceTest {
           .append(call)
           .append("; }");
     }
-    const Kernel hopeless = kernel(source + "kernel void k(global int* v) { f40(v); }");
+    Kernel hopeless = kernel(source + "kernel void k(global int* v) { f40(v); }");
     set_arguments(hopeless, values_);
-    ASSERT_EQ(enqueue(queue(), hopeless, {.global = {1}}, {}, event), CL_SUCCESS);
+    return hopeless;
+  }
+
+  void enqueue_hopeless_kernel(cl_event* event = nullptr) const {
+    ASSERT_EQ(enqueue(queue(), hopeless_kernel(), {.global = {1}}, {}, event), CL_SUCCESS);
   }
 
   Memory values_ = zeros<int>(1);
@@ -53,6 +58,13 @@ TEST_F(LateFailure, IsNotToldAgainAfterTheKernelsOwnEvent) {
   enqueue_hopeless_kernel(own.out());
   EXPECT_EQ(clWaitForEvents(1, own.address()), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_EQ(clFinish(queue()), CL_SUCCESS);
+}
+
+TEST_F(LateFailure, KeepsACommandBufferFromBeingFinalized) {
+  const CommandBuffer commands(queue());
+  commands.launch(hopeless_kernel(), {.global = {1}});
+  EXPECT_EQ(WEFT_KHR(clFinalizeCommandBufferKHR)(commands), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(commands.state(), khr::State::recording);
 }
 
 }  // namespace

@@ -55,9 +55,9 @@ TEST_F(SmallExtensions, TheOlderNamesOfCoreCallsWork) {
   properties[0] = 0x7777;
   EXPECT_EQ(error_code(make, context(), device(), properties.data()), CL_INVALID_VALUE);
   EXPECT_EQ(info<cl_version_khr>(clGetDeviceInfo, device(), CL_DEVICE_NUMERIC_VERSION_KHR),
-            CL_MAKE_VERSION_KHR(3, 0, 0));
+            CL_MAKE_VERSION_KHR(3, 1, 0));
   EXPECT_EQ(info<cl_version_khr>(clGetDeviceInfo, device(), CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR),
-            CL_MAKE_VERSION_KHR(3, 0, 0));
+            CL_MAKE_VERSION_KHR(3, 1, 0));
 }
 
 TEST_F(SmallExtensions, HostTimersAndProfilingReadOneClock) {

@@ -153,8 +153,7 @@ TEST_F(SvmTest, BadAllocationsGiveNull) {
   const auto limit = info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   EXPECT_THAT(
       (std::array{clSVMAlloc(context(), 0, 0, 0), clSVMAlloc(context(), 0, limit + 1, 0),
-                  clSVMAlloc(context(), 0, 8, 3), clSVMAlloc(context(), 0, 8, 256),
-                  clSVMAlloc(context(), CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 8, 0),
+                  clSVMAlloc(context(), 0, 8, 3), clSVMAlloc(context(), CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 8, 0),
                   clSVMAlloc(context(), CL_MEM_USE_HOST_PTR, 8, 0), clSVMAlloc(context(), CL_MEM_SVM_ATOMICS, 8, 0)}),
       Each(nullptr));
   EXPECT_THAT(last_message(), HasSubstr("needs CL_MEM_SVM_FINE_GRAIN_BUFFER"));

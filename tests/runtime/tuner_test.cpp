@@ -9,6 +9,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/launch/code_store.h"
+#include "runtime/launch/kernel_launch.h"
 
 namespace weft::launch {
 namespace {
@@ -17,7 +18,7 @@ using compiler::Variant;
 
 constexpr uint64_t kMillisecond = 1'000'000;
 
-// Has one kernel, of one `int`, and gives code that is never run. Left to choose, it takes 8 lanes. It is its own
+// Has one kernel, of one `int`, and gives code that is `entry`. Left to choose, it takes 8 lanes. It is its own
 // cache.
 class PretendProgram final : public compiler::Program {
  public:
@@ -42,6 +43,7 @@ class PretendProgram final : public compiler::Program {
     code = std::make_shared<compiler::KernelCode>();
     const uint32_t width = code->layout.width = is_baseline ? 1 : std::max(variant.choices.width, 8U);
     code->relies_on = variant.facts;
+    code->entry = entry;
     code->is_baseline = is_baseline;
     code->compile_nanoseconds = compile_nanoseconds;
     if (width < compiler::kMaxWidth) code->alternatives.widths = {width * 2};
@@ -61,6 +63,7 @@ class PretendProgram final : public compiler::Program {
   void expect(size_t /*index*/, const Variant& /*variant*/) const override {}
   void preload(size_t /*index*/) const override {}
 
+  abi::KernelEntry entry = nullptr;
   bool is_long = false;
   bool fails = false;
   uint64_t compile_nanoseconds = 20 * kMillisecond;
@@ -138,6 +141,25 @@ TEST_F(TunerTest, AHotKernelClimbsToItsFastestWidthWithItsArgumentKnown) {
   const Code& code = settle(7);
   EXPECT_EQ(code.kernel->layout.width, 32);
   EXPECT_EQ(code.variant.facts.values, (compiler::ArgumentFacts{{.index = 0, .value = 7}}));
+}
+
+TEST_F(TunerTest, ALaunchThatIsOnlyReplayedGetsCodeThatKnowsItsArgument) {
+  program_->compile_nanoseconds = kMillisecond;
+  program_->entry = [](const abi::Launch*, std::byte*, std::byte*, abi::Chunks*) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  };
+  Processor processor(*target::best_for_host(settings().last_target), scheduler::allowed_cpus(), 1);
+  Executable executable(program_);
+  const int n = 7;
+  KernelLaunch recorded(processor, executable.code_store(0), Arguments(std::as_bytes(std::span(&n, 1))),
+                        {.global_size = {64, 1, 1}, .local_size = {64, 1, 1}});
+  const auto knows_argument = [&] { return !recorded.wait_for_code().relies_on.values.empty(); };
+  EXPECT_FALSE(knows_argument());
+  for (int round = 0; round < 5000 && !knows_argument(); ++round) {
+    recorded.replay();
+    wait_for_background();
+  }
+  EXPECT_TRUE(knows_argument());
 }
 
 TEST_F(TunerTest, TheNextProcessStartsOnTheWinnerAndCompilesNothing) {

@@ -100,6 +100,19 @@ TEST_F(UsmTest, AnyByteOfAnAllocationDescribesIt) {
   EXPECT_EQ(ask<void*>(bytes, CL_MEM_ALLOC_BASE_PTR_INTEL), nullptr);
 }
 
+TEST_F(UsmTest, AnyPowerOfTwoIsAnAlignment) {
+  for (const cl_uint alignment : {1, 256, 4096, 1 << 16, 1 << 23}) {
+    // Larger allocations start at different offsets in a page, in turn.
+    for (const size_t size : {1, 100'000, 100'000, 3 << 20, 3 << 20}) {
+      auto* bytes = static_cast<char*>(shared_alloc_(context(), nullptr, nullptr, size, alignment, nullptr));
+      ASSERT_NE(bytes, nullptr);
+      EXPECT_EQ(reinterpret_cast<uintptr_t>(bytes) % std::max(alignment, 128U), 0) << alignment << " " << size;
+      bytes[0] = bytes[size - 1] = 1;
+      check(free_(context(), bytes));
+    }
+  }
+}
+
 TEST_F(UsmTest, ABlockingFreeWaitsForEveryWayToUseTheMemory) {
   const Kernel target = kernel("kernel void k(global int* v) { if (v) *v = 1; }");
   const auto launch = [&](cl_event gate, cl_event* done) {

@@ -4,6 +4,7 @@
 //   subject binary FILE          the same, from a program binary
 //   subject hot FILE             20 long launches
 //   subject graph FILE           commands in two queues that depend on each other, and a failed call
+//   subject replay FILE          a command buffer with a fill and the launch
 //   subject exit FILE            exits while the kernel runs
 //   subject crash FILE           ends without running exit handlers
 //   subject fork FILE            a parent and its child both run the kernel
@@ -19,6 +20,7 @@
 #include <thread>
 #include <vector>
 
+#include "tests/harness/command_buffer.h"
 #include "tests/harness/session.h"
 
 namespace weft::test {
@@ -59,6 +61,15 @@ void run_graph(const Session& session, cl_kernel kernel, cl_mem results) {
                  nullptr);
 }
 
+void replay(const Session& session, cl_kernel kernel, cl_mem results) {
+  const CommandBuffer commands(session.queue());
+  commands.record(WEFT_KHR(clCommandFillBufferKHR), {}, results, "", 1, 0, 4);
+  commands.launch(kernel, {.global = {8}, .local = {4}});
+  commands.finalize();
+  commands.replay();
+  check(clFinish(session.queue()));
+}
+
 void run(const std::string& scenario, const std::string& file, const std::string& options) {
   const Session session;
   const Program program = scenario == "binary" ? load_binary(session, file) : session.build(file, options);
@@ -70,6 +81,7 @@ void run(const std::string& scenario, const std::string& file, const std::string
     set_argument(kernel, 2, Local{256 * sizeof(int)});
 
   if (scenario == "graph") return run_graph(session, kernel, results);
+  if (scenario == "replay") return replay(session, kernel, results);
   if (scenario == "hot") {
     for (int launch = 0; launch < 20; ++launch) session.run(kernel, {.global = {1 << 16}, .local = {256}});
     return;

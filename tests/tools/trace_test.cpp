@@ -107,6 +107,15 @@ TEST_F(Trace, ArrowsFollowWaitListsQueueOrderAndUserEvents) {
   EXPECT_EQ(notes("build build", "options").back(), "-DA=\x01\u00ff\u00e9\u00ed\u00a0\xc2\x80\\");
 }
 
+TEST_F(Trace, AReplayShowsEachRecordedCommand) {
+  run("WEFT_TRACE=trace.json subject replay k.cl");
+  load("trace.json");
+  EXPECT_THAT(arrows("dependency"), IsSupersetOf({"command command buffer > command fill buffer",
+                                                  "command fill buffer > command NDRange kernel",
+                                                  "command NDRange kernel > command command buffer"}));
+  EXPECT_EQ(notes("kernel k", "range").size(), 1);
+}
+
 TEST_F(Trace, ItIsWholeAfterAnExitWithWorkInFlightAndAfterACrash) {
   write("endless.cl", "kernel void k(volatile global int* out, int n, local int* s) { while (n) out[0] = 1; }");
   run("WEFT_TRACE=exit.json subject exit endless.cl; WEFT_TRACE=crash.json subject crash k.cl");

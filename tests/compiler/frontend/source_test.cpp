@@ -25,7 +25,7 @@ TEST_F(Source, WorksAsEditorsSaveIt) {
 
 TEST_F(Source, SeesAndCanEnableExactlyTheDevicesExtensions) {
   std::string source =
-      "#if defined cl_amd_media_ops || !defined cl_khr_fp64 || __OPENCL_VERSION__ != 300\n#error\n#endif\n";
+      "#if defined cl_amd_media_ops || !defined cl_khr_fp64 || __OPENCL_VERSION__ < 300\n#error\n#endif\n";
   for (const target::Capability& extension : target::kExtensions) {
     const std::string name(extension.name);
     source += "#ifndef " + name + "\n#error\n#endif\n";
