@@ -73,6 +73,7 @@ const compiler::KernelCode& KernelLaunch::wait_for_code() { return *tuner_->choo
 void KernelLaunch::run(abi::DeviceCalls* calls) { last_code_ = run_turns(tuner_->choose(view(), routine_), calls); }
 
 void KernelLaunch::replay() {
+  require(!tuner_->is_inherited(), CL_OUT_OF_RESOURCES, "the launch was recorded before this process was forked");
   const Routine* routine = replayed_routine_.load(std::memory_order_acquire);
   if (!tuner_->is_current(routine)) {
     routine = tuner_->find_routine(view());

@@ -34,6 +34,8 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   ~Tuner() { save_if_changed(); }
 
   const std::shared_ptr<const compiler::Program>& program() const { return source_.program; }
+  // From the process that this one was forked from. Its lock may be held for good.
+  bool is_inherited() const { return generation_ != process::generation(); }
   const compiler::Variant& shared() const { return shared_; }
 
   // At the enqueue. A launch that has a routine needs no `prepare`.
@@ -110,7 +112,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
 
   const KernelSource source_;
   const compiler::Variant shared_;
-  const uint32_t generation_ = process::generation();  // A forked child leaves its parent's tuners alone.
+  const uint32_t generation_ = process::generation();
   std::mutex mutex_;
   std::condition_variable made_;
   History history_;

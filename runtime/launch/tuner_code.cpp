@@ -57,7 +57,7 @@ Tuner::Tuner(KernelSource source, compiler::Variant shared) : source_(std::move(
 }
 
 void Tuner::save_if_changed() noexcept {
-  if (generation_ != process::generation()) return;
+  if (is_inherited()) return;
   Lock lock(mutex_);
   if (has_news_ || history_.run_nanoseconds > saved_nanoseconds_ + kLeastSavedNanoseconds) save(lock);
 }
