@@ -10,11 +10,32 @@ enum class Fault : uint32_t {
   // The object, the offset in it, and the address that the pointer was derived from. With kNoObject the offset is the
   // address, which may yet be good.
   bad_access,
-  bad_pixel,          // The address of the Image, x | y << 32, and z.
-  race,               // The object, the offset in it, and the stamp of the other access.
-  unwritten,          // The object and the offset in it.
-  divergent_barrier,  // The half of CheckFrame::arrivals that is in use.
+  bad_pixel,            // The address of the Image, x | y << 32, and z.
+  race,                 // The object, the offset in it, and the stamp of the other access.
+  unwritten,            // The object and the offset in it.
+  divergent_barrier,    // The half of CheckFrame::arrivals that is in use.
+  divergent_sub_group,  // The lanes that have come, as bits, and how many there should be.
+  // These concern kUnwrittenPattern, and are no faults in themselves.
+  pattern_read,     // The object, the address, and count << 32 | bytes of its elements. Gives a bit for each unwritten
+                    // one.
+  pattern_written,  // The address and the bytes.
+  block_copied,     // The target's address, the source's or 0, and the bytes.
+  // And these are.
+  unwritten_update,  // The object, the address and the bytes. If they are unwritten, the runtime makes them zero.
+  unwritten_use,     // The value's taint, and the Purpose.
 };
+
+// What each aligned word of a buffer holds until it is written. No byte of it is common in text, masks or small
+// numbers.
+inline constexpr uint32_t kUnwrittenPattern = 0xfb9dc6a7;
+
+// A taint goes with a value, and is 0 unless that comes from unwritten memory. Then it is (site + 1) << kTaintSiteShift
+// for the site that read it, plus 1 + an index in CheckTable::variables if the memory is private.
+inline constexpr unsigned kTaintSiteShift = 12;
+inline constexpr uint32_t kTaintVariableMask = (1U << kTaintSiteShift) - 1;
+
+// The uses of a value that show outside the work-item.
+enum class Purpose : uint8_t { branch, address, store, call };
 
 // The object of a null pointer, and of one that points into none of the kernel's objects. It has no bytes.
 inline constexpr uint32_t kNoObject = 0;
@@ -57,7 +78,7 @@ inline constexpr unsigned kArrivalGroupShift = 36;
 
 // Belongs to one thread, and does not change while the kernel runs.
 struct CheckFrame {
-  // Not 0 if a bad_access is good after all. `group` and `item` are linear ids.
+  // Gives 0 unless the Fault says otherwise, or a bad_access is good after all. `group` and `item` are linear ids.
   uint32_t (*report)(CheckFrame* frame, Fault fault, uint32_t site, uint64_t group, uint64_t item, uint64_t first,
                      uint64_t second, uint64_t third) = nullptr;
   const CheckedObject* objects = nullptr;

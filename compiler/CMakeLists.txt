@@ -27,9 +27,15 @@ add_library(
   check/flatten.cpp
   check/origins.cpp
   check/pixels.cpp
+  check/private_taints.cpp
   check/races.cpp
   check/shadow_plan.cpp
   check/source_places.cpp
+  check/sub_groups.cpp
+  check/taints.cpp
+  check/uninitialized.cpp
+  check/unwritten_pattern.cpp
+  check/variables.cpp
   passes/address_steps.cpp
   passes/alias_scopes.cpp
   passes/alignment.cpp
@@ -108,6 +114,7 @@ add_library(
   frontend/references.cpp
   frontend/run_clang.cpp
   frontend/source_files.cpp
+  frontend/variable_names.cpp
   frontend/width_hints.cpp
   host_calls/device_calls.cpp
   host_calls/host_calls.cpp

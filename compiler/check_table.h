@@ -50,6 +50,7 @@ struct CheckTable {
   std::vector<CheckObject> objects;  // The first is abi::kNoObject.
   std::vector<CheckSite> sites;
   std::vector<std::string> unchecked_functions;
+  std::vector<std::string> variables;  // The names of private ones, for taints. Empty where one is not known.
 };
 
 // For the disk cache: see program/fields.h.
@@ -66,7 +67,8 @@ void transfer_check_table(auto& stream, CheckTable& table) {
       place_fields.fields(file, line, column, excerpt, caret);
     });
   });
-  stream.list(table.unchecked_functions, [](auto& fields, auto& name) { fields.fields(name); });
+  for (auto* names : {&table.unchecked_functions, &table.variables})
+    stream.list(*names, [](auto& fields, auto& name) { fields.fields(name); });
 }
 
 }  // namespace weft::compiler

@@ -31,6 +31,8 @@ inline constexpr llvm::StringLiteral kWidthHint = "intel_vec_len_hint";
 // they are found first.
 inline constexpr llvm::StringLiteral kEmbeddedFolder = "/<embedded>/";
 inline constexpr llvm::StringLiteral kSourceName = "<source>";
+// With -gembed-source, the name of an alloca's metadata that has the variable's name.
+inline constexpr llvm::StringLiteral kVariableName = "weft.variable";
 
 // What printf has become: i32 (ptr launch, constant ptr format, constant ptr types, ptr values). `types` has two bytes
 // for each argument, a PrintfType and its number of elements, and then a zero. `values` has 8 bytes for each element.
@@ -80,7 +82,8 @@ inline constexpr llvm::StringLiteral kDeviceCallPrefix = "__weft_device_";
 // `volatile` means only what the source says.
 namespace mark {
 
-// On a load or a cast: it touches or yields Weft's own memory, which needs no check.
+// On a load or a cast: it touches or yields Weft's own memory, which needs no check. On a branch: it is a
+// built-in function's own.
 inline constexpr llvm::StringLiteral kTrusted = "weft.trusted";
 // On a branch with weights: a guard (vectorizer/guards.h). If it compares a strided value, that must be an offset which
 // it keeps inside an object, since a stride says nothing about lanes on either side of a wrap.

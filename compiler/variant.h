@@ -81,8 +81,9 @@ struct Checks {
   bool bounds = false;
   bool races = false;
   bool barriers = false;
+  bool uninitialized = false;
 
-  bool any() const { return bounds || races || barriers; }
+  bool any() const { return bounds || races || barriers || uninitialized; }
   auto operator<=>(const Checks&) const = default;
 };
 
@@ -120,8 +121,8 @@ void transfer_choices(auto& stream, auto& choices) {
 
 void write_variant(auto& key, const Variant& variant) {
   const auto& [target, checks, facts, choices, warps] = variant;
-  const auto& [bounds, races, barriers] = checks;
-  key.fields(target->name, bounds, races, barriers);
+  const auto& [bounds, races, barriers, uninitialized] = checks;
+  key.fields(target->name, bounds, races, barriers, uninitialized);
   transfer_facts(key, facts);
   transfer_choices(key, choices);
   key.fields(warps);

@@ -13,14 +13,20 @@ add_library(weft_runtime STATIC
   base/host.cpp
   base/report.cpp
   base/settings.cpp
+  base/text.cpp
+  check/allocations.cpp
   check/checker.cpp
   check/command_graph.cpp
+  check/contents.cpp
   check/findings.cpp
+  check/findings_file.cpp
   check/launch_check.cpp
   check/objects.cpp
   check/reports.cpp
   check/shadow_memory.cpp
   check/stray_pointers.cpp
+  check/transfers.cpp
+  check/unwritten_memory.cpp
   core/allocation.cpp
   core/command_buffer.cpp
   core/compiler_library.cpp

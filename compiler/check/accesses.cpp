@@ -49,7 +49,10 @@ class Finder {
     // Only a handle, such as an image that a block has captured, is kept as a private pointer and used as another kind.
     const bool is_handle = access.sources.is_lost && !access.sources.may_leave_objects &&
                            reach.pointer()->getType()->getPointerAddressSpace() == kConstantSpace;
-    if (access.sources.is_trusted || is_handle) return;
+    if (access.sources.is_trusted || is_handle) {
+      if (reach.writes()) found_.written_unseen.insert_range(access.sources.objects);
+      return;
+    }
     const auto* known = dyn_cast<ConstantInt>(reach.bytes());
     const uint64_t bytes = known ? known->getZExtValue() : 0;
     access.site = ir_.site_of(*reach.instruction, {{},
@@ -72,6 +75,7 @@ class Finder {
       std::vector<std::string>& unchecked = ir_.table.unchecked_functions;
       if (!is_contained(unchecked, name)) unchecked.push_back(name.str());
       found_.hides_local_writes = true;
+      found_.hides_private_writes |= any_of(call.args(), [](Value* value) { return value->getType()->isPointerTy(); });
     }
     const auto* block = dyn_cast<MemIntrinsic>(&call);
     if (call.onlyReadsMemory() || (block ? isa<Constant>(block->getLength()) : isa<IntrinsicInst>(call))) return;
@@ -79,6 +83,7 @@ class Finder {
       if (!argument->getType()->isPointerTy()) continue;
       for (const uint32_t object : origins_.sources_of(argument).objects) {
         found_.hides_local_writes |= ir_.table.objects[object].is_local();
+        if (!block) found_.written_unseen.insert(object);
       }
     }
   }

@@ -5,6 +5,7 @@
 // Needs: a flat kernel.
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/ValueHandle.h>
 
 #include <vector>
@@ -43,6 +44,9 @@ struct KernelAccesses {
   std::vector<Access> all;
   // Local memory may be written by code that has no checks.
   bool hides_local_writes = false;
+  // So may these objects, or all private ones.
+  llvm::DenseSet<uint32_t> written_unseen;
+  bool hides_private_writes = false;
 };
 
 KernelAccesses find_accesses(CheckBuilder& ir, const KernelInfo& info);

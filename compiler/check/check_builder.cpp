@@ -20,6 +20,14 @@ namespace {
 constexpr size_t kReportParameters = 8;
 constexpr uint64_t kFrameItself = ~uint64_t{0};
 
+// What the runtime does to the kernel's memory as it takes a report.
+MemoryEffects effects_of(abi::Fault fault) {
+  using enum abi::Fault;
+  if (fault == unwritten_update) return MemoryEffects::unknown();
+  return is_contained({divergent_barrier, pattern_read, block_copied}, fault) ? MemoryEffects::readOnly()
+                                                                              : MemoryEffects::none();
+}
+
 }  // namespace
 
 void trust(Instruction& instruction) { set_mark(instruction, mark::kTrusted); }
@@ -40,6 +48,8 @@ uint32_t CheckBuilder::site_of(const Instruction& instruction, CheckSite site) {
 }
 
 void CheckBuilder::when(Value* condition, function_ref<void()> body, MDNode* weights) {
+  if (condition == getTrue()) return body();
+  if (condition == getFalse()) return;
   Instruction* next = &*GetInsertPoint();
   SetInsertPoint(SplitBlockAndInsertIfThen(condition, next->getIterator(), false, weights));
   body();
@@ -48,6 +58,31 @@ void CheckBuilder::when(Value* condition, function_ref<void()> body, MDNode* wei
 
 void CheckBuilder::rarely(Value* condition, function_ref<void()> body) {
   when(condition, body, MDBuilder(getContext()).createUnlikelyBranchWeights());
+}
+
+Value* CheckBuilder::zero_unless(Value* condition, function_ref<Value*()> body, bool is_rare) {
+  if (condition == getTrue()) return body();
+  Instruction* next = &*GetInsertPoint();
+  BasicBlock* before = GetInsertBlock();
+  MDNode* weights = is_rare ? MDBuilder(getContext()).createUnlikelyBranchWeights() : nullptr;
+  SetInsertPoint(SplitBlockAndInsertIfThen(condition, next->getIterator(), false, weights));
+  Value* value = body();
+  BasicBlock* last = GetInsertBlock();
+  SetInsertPoint(next);
+  PHINode* result = CreatePHI(value->getType(), 2);
+  result->addIncoming(Constant::getNullValue(value->getType()), before);
+  result->addIncoming(value, last);
+  return result;
+}
+
+void CheckBuilder::repeat(Value* count, function_ref<void(Value*)> body) {
+  when(CreateIsNotNull(count), [&] {
+    Instruction* next = &*GetInsertPoint();
+    const auto [start, turn] = SplitBlockAndInsertSimpleForLoop(count, next->getIterator());
+    SetInsertPoint(start);
+    body(turn);
+    SetInsertPoint(next);
+  });
 }
 
 // It keeps every register, so that the kernel need not spill any on its usual path.
@@ -75,10 +110,7 @@ Value* CheckBuilder::report(abi::Fault fault, uint32_t site, ArrayRef<Value*> va
   arguments.resize(kReportParameters, getInt64(0));
   CallInst* call = CreateCall(reporter(arguments), arguments);
   call->setCallingConv(CallingConv::PreserveAll);
-  // For a barrier, the runtime looks at the arrivals.
-  const MemoryEffects reads =
-      fault == abi::Fault::divergent_barrier ? MemoryEffects::readOnly() : MemoryEffects::none();
-  call->setMemoryEffects(reads | MemoryEffects::inaccessibleMemOnly());
+  call->setMemoryEffects(effects_of(fault) | MemoryEffects::inaccessibleMemOnly());
   trust(*call);
   return call;
 }

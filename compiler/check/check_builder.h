@@ -31,6 +31,10 @@ class CheckBuilder : public llvm::IRBuilder<> {
   // Emits `body` under a condition, and goes on after it.
   void when(llvm::Value* condition, llvm::function_ref<void()> body, llvm::MDNode* weights = nullptr);
   void rarely(llvm::Value* condition, llvm::function_ref<void()> body);
+  // Gives the value of `body` where the condition holds, and zero elsewhere.
+  llvm::Value* zero_unless(llvm::Value* condition, llvm::function_ref<llvm::Value*()> body, bool is_rare = false);
+  // Emits a loop of `count` turns, which may be none.
+  void repeat(llvm::Value* count, llvm::function_ref<void(llvm::Value* turn)> body);
 
   llvm::Value* report(abi::Fault fault, uint32_t site, llvm::ArrayRef<llvm::Value*> values);
 

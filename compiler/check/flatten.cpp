@@ -9,6 +9,7 @@
 
 #include "compiler/check/accesses.h"
 #include "compiler/check/check_builder.h"
+#include "compiler/check/variables.h"
 #include "compiler/ir_contract.h"
 #include "compiler/library/library.h"
 #include "compiler/passes/inline_calls.h"
@@ -41,8 +42,9 @@ void promote_scalars(Function& function) {
 }
 
 // The library makes pointers only into images and other memory of Weft's own, and keeps inside them.
-void trust_pointers(Function& builtin) {
+void trust_internals(Function& builtin) {
   for (Instruction& instruction : instructions(builtin)) {
+    if (isa<BranchInst, SwitchInst>(instruction)) trust(instruction);
     if (isa<LoadInst, IntToPtrInst>(instruction) && instruction.getType()->isPointerTy() &&
         !(isa<LoadInst>(instruction) && isa<AllocaInst>(instruction.getOperand(0)))) {
       trust(instruction);
@@ -67,7 +69,7 @@ void split_aggregates(Function& kernel, LlvmPasses& llvm_passes) {
   FunctionCallee pin = kernel.getParent()->getOrInsertFunction("weft.pin", FunctionType::get(ir.getVoidTy(), true));
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
     const SmallVector<Reach, 2> reaches = reaches_of(instruction);
-    if (all_of(reaches, stays_in_private_variable)) continue;
+    if (unwritten_source_of(instruction) || all_of(reaches, stays_in_private_variable)) continue;
     SmallVector<Value*> pinned;
     for (const Reach& reach : reaches) pinned.push_back(reach.pointer());
     if (isa<LoadInst>(instruction)) pinned.push_back(&instruction);
@@ -93,7 +95,7 @@ Error flatten_for_checks(Function& kernel, const Variant& variant, LlvmPasses& l
   }
   if (Error error = link_builtins(module, *variant.target)) return error;
   for (Function& function : module) {
-    if (!function.getName().starts_with(kProgramPrefix)) trust_pointers(function);
+    if (!function.getName().starts_with(kProgramPrefix)) trust_internals(function);
   }
   if (Error error = inline_calls(kernel, variant.facts)) return error;
   removeUnreachableBlocks(kernel);

@@ -2,11 +2,11 @@
 
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/Utils/Local.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/check/variables.h"
 #include "compiler/ir_contract.h"
 
 namespace weft::compiler {
@@ -73,7 +73,7 @@ std::optional<CheckObject> Origins::describe(Value& root) const {
   } else if (auto* variable = dyn_cast<AllocaInst>(&root)) {
     object.kind = Kind::private_variable;
     object.bytes = variable->getAllocationSize(layout).value_or(TypeSize::getZero());
-    for (const DbgVariableRecord* record : findDVRDeclares(variable)) object.name = record->getVariable()->getName();
+    object.name = name_of(*variable);
   } else if (const auto* global = dyn_cast<GlobalVariable>(&root);
              global && global->getName().starts_with(kProgramPrefix)) {
     object.kind = global->getAddressSpace() == kLocalSpace ? Kind::local_array : Kind::program_variable;
@@ -85,7 +85,7 @@ std::optional<CheckObject> Origins::describe(Value& root) const {
 }
 
 std::optional<uint32_t> Origins::object_at(Value* root) {
-  if (isa<ConstantPointerNull, UndefValue>(root)) return abi::kNoObject;
+  if (isa<ConstantPointerNull, UndefValue>(root) || unwritten_source_of(*root)) return abi::kNoObject;
   if (const auto known = objects_by_root_.find(root); known != objects_by_root_.end()) return known->second;
   std::optional<CheckObject> object = describe(*root);
   if (!object) return std::nullopt;

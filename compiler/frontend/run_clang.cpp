@@ -23,6 +23,7 @@
 #include "compiler/frontend/limits.h"
 #include "compiler/frontend/opaque_values.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/frontend/variable_names.h"
 #include "target/capabilities.h"
 
 namespace weft::compiler {
@@ -150,7 +151,9 @@ class TranslateAction final : public clang::ASTFrontendAction {
 
   void EndSourceFileAction() override {
     result_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
-    if (result_.module && options_.embeds_source) embed_source(*result_.module);
+    if (!result_.module || !options_.embeds_source) return;
+    name_variables(*result_.module, getCompilerInstance().getASTContext());
+    embed_source(*result_.module);
   }
 
   // Clang's own option for this leaves out the source, whose name is that of no file.
@@ -252,6 +255,7 @@ Translation run_clang(llvm::LLVMContext& context, llvm::StringRef source, const 
   // Under any other ABI, Clang has a program-scope variable's destructor called on a null pointer. Layouts and mangled
   // names follow the target, and not this setting.
   compiler.getLangOpts().CXXABI = clang::TargetCXXABI::WebAssembly;
+  compiler.getCodeGenOpts().EmitDeclMetadata = options.embeds_source;
 
   compiler.setVirtualFileSystem(make_file_system(source, headers, result.included_files));
   compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);

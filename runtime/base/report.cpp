@@ -6,6 +6,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/settings.h"
+#include "runtime/base/text.h"
 
 namespace weft {
 namespace {
@@ -25,7 +26,8 @@ void log_line(std::string_view text) {
 cl_int report(const ErrorListener* context, std::string_view where, const std::exception& error) noexcept {
   const cl_int code = code_of(error);
   try {
-    const std::string message = join(where, ": ", code == CL_OUT_OF_HOST_MEMORY ? "out of memory" : error.what());
+    const std::string message =
+        join(where, ": ", code == CL_OUT_OF_HOST_MEMORY ? "out of memory" : demangled(error.what()));
     if (settings().log_errors) log_line(join(message, " (error ", code, ")"));
     if (context != nullptr) context->notify(message);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the code still reaches the caller.

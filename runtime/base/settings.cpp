@@ -89,11 +89,17 @@ bool set_check(Settings& settings, std::string_view value) {
     checks.bounds |= kind == "bounds" || kind == "all";
     checks.races |= kind == "races" || kind == "all";
     checks.barriers |= kind == "barriers" || kind == "all";
-    return kind == "bounds" || kind == "races" || kind == "barriers" || kind == "all";
+    checks.uninitialized |= kind == "uninitialized";
+    return kind == "bounds" || kind == "races" || kind == "barriers" || kind == "all" || kind == "uninitialized";
   });
   // Reports show the text of their lines.
   if (checks.any()) settings.build_options += " -gembed-source";
   return understood;
+}
+
+bool set_check_mode(Settings& settings, std::string_view value) {
+  settings.checks_only_report = value == "report";
+  return value == "report" || value == "fail";
 }
 
 bool set_device_type(Settings& settings, std::string_view value) {
@@ -113,6 +119,8 @@ bool set_cache_folder(Settings& settings, std::string_view value) {
   settings.source_folder = settings.cache_folder;
   return understood;
 }
+
+bool set_check_file(Settings& settings, std::string_view value) { return set_path(settings.check_file, value); }
 
 bool set_trace(Settings& settings, std::string_view value) { return set_path(settings.trace_file, value); }
 
@@ -152,7 +160,9 @@ auto all_settings() {
       {"WEFT_VECTORIZE", "0 or 1", set_vectorize},
       {"WEFT_SPECIALIZE", "never, hot, always, random or random:SEED", set_specialize},
       {"WEFT_LOG", "a comma-separated list of errors, vectorizer and summary", set_log},
-      {"WEFT_CHECK", "all, or a comma-separated list of bounds, races and barriers", set_check},
+      {"WEFT_CHECK", "a comma-separated list of all, bounds, races, barriers and uninitialized", set_check},
+      {"WEFT_CHECK_MODE", "fail or report", set_check_mode},
+      {"WEFT_CHECK_FILE", "a file", set_check_file},
       {"WEFT_TRACE", "a file", set_trace},
       {"WEFT_PROFILE_DIR", "a folder", set_profile_folder},
       {"WEFT_BUILD_OPTIONS", "build options", set_build_options},

@@ -20,6 +20,8 @@ struct Settings {
   Specialize specialize = Specialize::when_hot;
   uint32_t seed = 0;  // For Specialize::random.
   compiler::Checks checks;
+  bool checks_only_report = false;  // A finding does not fail its command.
+  std::string check_file;           // Empty unless findings go to a file too.
   bool log_errors = false;
   bool log_vectorizer = false;
   bool log_summary = false;

@@ -8,9 +8,12 @@
 #include "runtime/base/error.h"
 #include "runtime/base/report.h"
 #include "runtime/base/settings.h"
+#include "runtime/check/allocations.h"
 #include "runtime/check/command_graph.h"
+#include "runtime/check/findings_file.h"
 #include "runtime/check/launch_check.h"
 #include "runtime/check/reports.h"
+#include "runtime/check/transfers.h"
 #include "runtime/core/shared_allocation.h"
 
 namespace weft::check {
@@ -54,11 +57,12 @@ std::string extent_of(const CommandGraph::Side& side) {
 
 Report describe(const CommandGraph::Conflict& conflict) {
   std::array deeds = {deed_of(conflict.other), deed_of(conflict.own)};
-  std::string text = join("error: two commands conflict on a memory object, and no event orders them\n  ", deeds[0],
-                          " (", extent_of(conflict.other), ")\n  ", deeds[1], " (", extent_of(conflict.own), "), in ",
+  const std::string problem = "two commands conflict on a memory object, and no event orders them";
+  std::string text = join("error: ", problem, "\n  ", deeds[0], " (", extent_of(conflict.other), ")\n  ", deeds[1],
+                          " (", extent_of(conflict.own), "), in ",
                           conflict.in_one_queue ? "the same out-of-order queue\n" : "another queue\n");
   std::ranges::sort(deeds);
-  return {join(deeds[0], "\n", deeds[1]), std::move(text)};
+  return {join(deeds[0], "\n", deeds[1]), std::move(text), "races", problem, conflict.own.kernel};
 }
 
 class Watched final : public scheduler::Work {
@@ -77,7 +81,7 @@ class Watched final : public scheduler::Work {
       if (work_) outcome = work_->run();
       std::vector<Report> reports(conflicts.size());
       std::ranges::transform(conflicts, reports.begin(), describe);
-      fail_if_any(context_, reports);
+      publish(context_, reports);
     } catch (const std::exception& error) {
       outcome = report(context_.get(), "a command failed", error);
     }
@@ -93,13 +97,26 @@ class Watched final : public scheduler::Work {
   const std::unique_ptr<scheduler::Work> work_;
 };
 
-class LaunchChecker : public watch::Observer {
+class MemoryChecker : public watch::Observer {
+  std::shared_ptr<scheduler::Command> submit(const watch::NewCommand& added, std::unique_ptr<scheduler::Work> work,
+                                             const watch::Submit& proceed) override {
+    return proceed(watch_transfers(added, std::move(work)));
+  }
+
+  void allocated(std::span<std::byte> bytes, const std::shared_ptr<const void>& owner) override {
+    if (settings().checks.bounds || settings().checks.uninitialized) add_allocation(bytes, owner);
+  }
+
+  void freed(const std::byte* start) override {
+    if (settings().checks.bounds) keep_as_freed(reinterpret_cast<uintptr_t>(start));
+  }
+
   std::unique_ptr<watch::GroupRunner> take_over(const watch::NewLaunch& launch) override {
     return launch.code.check_table ? std::make_unique<LaunchCheck>(launch) : nullptr;
   }
 };
 
-class RaceChecker final : public LaunchChecker {
+class RaceChecker final : public MemoryChecker {
   std::shared_ptr<scheduler::Command> submit(const watch::NewCommand& added, std::unique_ptr<scheduler::Work> work,
                                              const watch::Submit& proceed) override {
     Footprint footprint = added.footprint;
@@ -110,7 +127,7 @@ class RaceChecker final : public LaunchChecker {
     const CommandGraph::NodePointer node =
         graph().add(added.stream, added.type, std::move(footprint), added.waits, added.options);
     std::shared_ptr<scheduler::Command> command =
-        proceed(std::make_unique<Watched>(added.context, node, std::move(work)));
+        proceed(std::make_unique<Watched>(added.context, node, watch_transfers(added, std::move(work))));
     graph().name(node, command);
     return command;
   }
@@ -128,6 +145,9 @@ class RaceChecker final : public LaunchChecker {
 
 }  // namespace
 
-watch::Observer* start_checker() { return settings().checks.races ? new RaceChecker : new LaunchChecker; }
+watch::Observer* start_checker() {
+  create_findings_file();
+  return settings().checks.races ? new RaceChecker : new MemoryChecker;
+}
 
 }  // namespace weft::check

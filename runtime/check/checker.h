@@ -1,4 +1,5 @@
-// WEFT_CHECK: runs the launches whose code has checks, and looks for commands that race (command_graph.h).
+// WEFT_CHECK: runs the launches whose code has checks, watches copies and fills (transfers.h), and looks for
+// commands that race (command_graph.h).
 #pragma once
 
 #include "runtime/watch/observer.h"

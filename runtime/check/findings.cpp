@@ -1,6 +1,7 @@
 #include "runtime/check/findings.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <map>
 #include <set>
@@ -48,6 +49,22 @@ bool writes(const CheckSite& site) {
 std::string_view noun(const CheckSite& site) {
   if (site.operation == Operation::atomic_update) return "atomic update";
   return writes(site) ? "write" : "read";
+}
+
+const char* check_that_finds(Fault fault) {
+  switch (fault) {
+    case Fault::bad_access:
+    case Fault::bad_pixel:
+      return "bounds";
+    case Fault::race:
+    case Fault::unwritten:
+      return "races";
+    case Fault::divergent_barrier:
+    case Fault::divergent_sub_group:
+      return "barriers";
+    default:
+      return "uninitialized";
+  }
 }
 
 }  // namespace
@@ -126,7 +143,9 @@ std::string Findings::access(const Deed& deed, const Target& target, int64_t off
 Finding Findings::bad_access(const Deed& deed, const Target& target, int64_t offset) const {
   const CheckSite& site = table_.sites[deed.site];
   Finding finding{Fault::bad_access, deed, "", access(deed, target, offset)};
-  if (writes(site) && target.is_read_only) {
+  if (target.is_freed) {
+    finding.problem = join(noun(site), " of ", target.name, ", which has been freed");
+  } else if (writes(site) && target.is_read_only) {
     finding.problem = join(noun(site), " of ", target.name, ", which is read-only");
   } else if (offset < 0) {
     finding.problem = join(noun(site), " before the start of ", target.name);
@@ -195,6 +214,41 @@ Finding Findings::divergent_barrier(const Deed& deed, uint64_t arrived, const De
   return finding;
 }
 
+Finding Findings::divergent_sub_group(const Deed& deed, uint64_t lanes, uint64_t size) const {
+  const uint64_t first = deed.item.local - deed.item.local % kernel_.sub_group_size;
+  return {Fault::divergent_sub_group, deed, "only some work-items of a sub-group reach this sub-group function",
+          join(std::popcount(lanes), " of ", size, " do, such as ", name_of(deed.item), ", but not ",
+               name_of({deed.item.group, first + std::countr_one(lanes)}))};
+}
+
+Finding Findings::unwritten_global(const Deed& read, const Target& target, int64_t offset) const {
+  return {Fault::unwritten_use, read, "read of global memory that nobody wrote, in " + target.name,
+          access(read, target, offset, false)};
+}
+
+Finding Findings::unwritten_private(const Deed& read, uint32_t variable) const {
+  const bool is_named = variable < table_.variables.size() && !table_.variables[variable].empty();
+  const std::string name = is_named ? in_quotes(table_.variables[variable]) : "a private variable";
+  return {Fault::unwritten_use, read, "read of private memory that nobody wrote, in " + name,
+          join(name_of(read.item), " takes a value that it has not put into ", name)};
+}
+
+Finding Findings::used(Finding unwritten, uint32_t site, abi::Purpose purpose) const {
+  constexpr std::array kEffects = {"decides a branch", "goes into an address", "goes into local or global memory",
+                                   "is passed to a built-in function"};
+  const auto line_of = [&](uint32_t any) {
+    return places_of(any).empty() ? std::string() : join(places_of(any)[0].file, ":", places_of(any)[0].line);
+  };
+  const std::string effect = join("the value ", kEffects.at(static_cast<size_t>(purpose)));
+  if (line_of(site) == line_of(unwritten.deed.site) || places_of(site).empty()) {
+    unwritten.detail += "; " + effect;
+  } else {
+    unwritten.other_site = site;
+    unwritten.note = effect + " here";
+  }
+  return unwritten;
+}
+
 const std::vector<SourcePlace>& Findings::places_of(uint32_t site) const {
   static const auto* const kNone = new std::vector<SourcePlace>;
   return site < table_.sites.size() ? table_.sites[site].places : *kNone;
@@ -248,7 +302,9 @@ std::vector<Report> Findings::reports(std::vector<Finding> findings, bool ended_
     text += join("  in kernel ", in_quotes(kernel_.name), ": ", finding->detail, "\n  seen ", times,
                  ended_early ? " before the launch was stopped\n" : " in this launch\n");
     if (finding->other_site) text += diagnostic(*finding->other_site, "note: " + finding->note);
-    reports.push_back({identity, std::move(text)});
+    const std::vector<SourcePlace>& places = places_of(finding->deed.site);
+    reports.push_back({identity, std::move(text), check_that_finds(finding->fault), finding->problem, kernel_.name,
+                       places.empty() ? SourcePlace() : places.front()});
   }
   return reports;
 }

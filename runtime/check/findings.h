@@ -35,6 +35,7 @@ struct Target {
   std::string name;  // As a sentence would have it.
   uint64_t bytes = 0;
   bool is_read_only = false;
+  bool is_freed = false;
 };
 
 struct Finding {
@@ -64,6 +65,12 @@ class Findings {
   Finding unwritten(const Deed& deed, const Target& target, int64_t offset) const;
   // `absent` waits at another barrier, or has the site of this one.
   Finding divergent_barrier(const Deed& deed, uint64_t arrived, const Deed& absent) const;
+  // `lanes` has a bit for each of the sub-group's `size` work-items that has come.
+  Finding divergent_sub_group(const Deed& deed, uint64_t lanes, uint64_t size) const;
+  Finding unwritten_global(const Deed& read, const Target& target, int64_t offset) const;
+  Finding unwritten_private(const Deed& read, uint32_t variable) const;
+  // Adds where the value of one of those two makes a difference.
+  Finding used(Finding unwritten, uint32_t site, abi::Purpose purpose) const;
 
   // One for each place in the source, in order.
   std::vector<Report> reports(std::vector<Finding> findings, bool ended_early) const;

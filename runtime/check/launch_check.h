@@ -19,7 +19,7 @@ class LaunchCheck final : public watch::GroupRunner {
   ~LaunchCheck() override;
 
   void run_groups(KernelCall call, abi::Chunks& groups) override;
-  // Reports what was found, as fail_if_any does.
+  // Reports what was found, as publish does.
   void finish() override;
 
  private:

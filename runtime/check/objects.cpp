@@ -5,6 +5,7 @@
 #include <map>
 
 #include "runtime/base/arithmetic.h"
+#include "runtime/check/allocations.h"
 
 namespace weft::check {
 namespace {
@@ -28,7 +29,7 @@ Objects::Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable&
     const CheckObject& object = table.objects[index];
     objects_[index].readable_bytes = object.bytes;
     objects_[index].writable_bytes = object.is_constant ? 0 : object.bytes;
-    if (object.is_argument()) describe_argument(object, objects_[index]);
+    if (object.is_argument()) describe_argument(index);
     if (object.planes != 0 && object.kind != CheckObject::Kind::buffer_argument) {
       objects_[index].shadow = add_shadow(object, objects_[index].readable_bytes, objects_[index]);
     }
@@ -43,13 +44,18 @@ Objects::Objects(const compiler::KernelInfo& kernel, const compiler::CheckTable&
   shadow_.emplace(global_bytes_ + threads * local_bytes_, groups << phase_bits_, uint64_t{1} << phase_bits_);
 }
 
-void Objects::describe_argument(const CheckObject& object, abi::CheckedObject& described) const {
+void Objects::describe_argument(uint32_t index) {
+  const CheckObject& object = table_.objects[index];
+  abi::CheckedObject& described = objects_[index];
   const uint64_t value = arguments_.load(kernel_.arguments[object.argument].offset);
   if (object.is_local()) {
     const auto size = std::ranges::find(arguments_.local_sizes, value, &LocalSize::offset);
     // Of a kernel that another has enqueued, only the sum of the sizes is kept.
     const bool is_known = size != arguments_.local_sizes.end();
     described.readable_bytes = described.writable_bytes = is_known ? size->bytes : arguments_.local_span - value;
+  } else if (const std::optional<KnownAllocation> freed = freed_allocation_at(value)) {
+    described.bias = value - freed->start;
+    freed_bytes_[index] = freed->bytes;
   } else if (const Storage* memory = memory_of(arguments_, object.argument)) {
     described.bias = value - reinterpret_cast<uintptr_t>(memory->data);
     described.readable_bytes = memory->size;
@@ -95,6 +101,11 @@ void Objects::share_shadows_of_buffers() {
       if (changes) objects_[first->second].shadow = shadow + (first->first - start) * abi::shadow_scale(granule);
     }
   }
+}
+
+std::optional<uint64_t> Objects::size_if_freed(uint32_t object) const {
+  const auto found = freed_bytes_.find(object);
+  return found == freed_bytes_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::vector<abi::CheckedObject> Objects::for_thread(unsigned thread) const {

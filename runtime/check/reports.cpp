@@ -8,6 +8,9 @@
 #include "process/forks.h"
 #include "runtime/base/error.h"
 #include "runtime/base/report.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/text.h"
+#include "runtime/check/findings_file.h"
 
 namespace weft::check {
 namespace {
@@ -32,20 +35,22 @@ std::string printable(std::string text) {
   return text;
 }
 
-std::string in_quotes(const std::string& name) { return join("'", printable(name), "'"); }
+std::string in_quotes(const std::string& name) { return join("'", printable(demangled(name)), "'"); }
 
 void say_once(const std::shared_ptr<const void>& owner, const std::string& line) {
   if (is_new(owner, line)) log_line(line);
 }
 
-void fail_if_any(const std::shared_ptr<const void>& owner, std::span<const Report> reports) {
+void publish(const std::shared_ptr<const void>& owner, std::span<const Report> reports) {
   if (reports.empty()) return;
   std::string text;
   for (const Report& report : reports) {
     if (!is_new(owner, report.identity)) continue;
     log_line(report.text);
+    add_to_findings_file(report);
     text += report.text;
   }
+  if (settings().checks_only_report) return;
   if (text.empty()) fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found what it has already reported");
   text.pop_back();
   fail(CL_OUT_OF_RESOURCES, "WEFT_CHECK found:\n", text);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/check/allocations.h"
 #include "runtime/core/shared_allocation.h"
 #include "target/target.h"
 
@@ -12,20 +13,22 @@ namespace {
 
 using compiler::Operation;
 
-Region region_of(const Storage& memory, std::optional<uint32_t> argument) {
-  return {reinterpret_cast<uintptr_t>(memory.data), memory.size, memory.is_read_only, argument};
-}
-
 bool holds(const Region& region, const compiler::CheckSite& site, uint64_t address) {
   const bool writes = site.operation == Operation::write || site.operation == Operation::atomic_update;
   const uint64_t offset = address - region.start;
   return offset < region.bytes && site.bytes <= region.bytes - offset && !(writes && region.is_read_only) &&
-         address % site.alignment == 0;
+         address % site.alignment == 0 && !region.is_freed;
 }
 
 }  // namespace
 
+Region region_of(const Storage& memory, std::optional<uint32_t> argument) {
+  return {reinterpret_cast<uintptr_t>(memory.data), memory.size, memory.is_read_only, argument};
+}
+
 std::optional<Region> StrayPointers::containing(uint64_t address) const {
+  if (const std::optional<KnownAllocation> freed = freed_allocation_at(address))
+    return Region{.start = freed->start, .bytes = freed->bytes, .is_freed = true};
   for (const BoundMemory& bound : arguments_.memory) {
     const Region region = region_of(*bound.memory, bound.index);
     if (address - region.start < region.bytes) return region;

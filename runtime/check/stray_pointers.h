@@ -16,7 +16,10 @@ struct Region {
   uint64_t bytes = 0;
   bool is_read_only = false;
   std::optional<uint32_t> argument{};
+  bool is_freed = false;
 };
+
+Region region_of(const Storage& memory, std::optional<uint32_t> argument);
 
 class StrayPointers {
  public:

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "runtime/watch/observer.h"
+
 namespace weft::core {
 
 Memory::Memory(Context& context, MemoryRequest request)
@@ -19,6 +21,10 @@ Memory::Memory(Context& context, MemoryRequest request)
   } else {
     allocation_ = Allocation(size(), request_.alignment);
     storage_.data = allocation_.data();
+    if (watch::is_on() && is_buffer() && !has(CL_MEM_COPY_HOST_PTR)) {
+      watched_allocation_ = std::make_shared<Allocation>(std::move(allocation_));
+      for (watch::Observer* observer : watch::observers()) observer->allocated({data(), size()}, watched_allocation_);
+    }
   }
 }
 

@@ -76,6 +76,7 @@ class Memory : public ContextObject<Memory, _cl_mem, Kind::memory> {
   const MemoryRequest request_;
   std::shared_ptr<Memory> parent_;
   Allocation allocation_;
+  std::shared_ptr<const void> watched_allocation_;  // In its place, if observers may keep it.
   Storage storage_;
   mutable std::mutex mutex_;
   std::multiset<const void*> mappings_;

@@ -9,6 +9,8 @@
 #include <shared_mutex>
 #include <utility>
 
+#include "runtime/watch/observer.h"
+
 namespace weft::core {
 namespace {
 
@@ -48,6 +50,7 @@ void* SharedAllocation::allocate(Context& context, size_t size, Sharing sharing)
 void SharedAllocation::free() const {
   // The last reference may take the context with it, whose callbacks must not run under the lock.
   const std::shared_ptr<const Memory> alive = shared_from_this();
+  for (watch::Observer* observer : watch::observers()) observer->freed(data());
   const std::scoped_lock lock(directory().mutex);
   directory().by_start.erase(data());
 }

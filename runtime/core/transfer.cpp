@@ -32,6 +32,8 @@ void add_box(watch::Footprint& footprint, watch::Use use, const Box& box, const 
   if (box.owner != nullptr) footprint.add(use, box.owner->storage(), box.data, size, box.row_pitch, box.slice_pitch);
 }
 
+watch::Transfer::Side side_of(const Box& box) { return {box.data, box.row_pitch, box.slice_pitch}; }
+
 // Calls `visit(position, bytes)` for stretches of rows that cover the box, in parallel if it is large.
 template <class Visit>
 void for_each_stretch(scheduler::Team& team, Share share, const BoxSize& size, const Visit& visit) {
@@ -100,6 +102,7 @@ Copy::Copy(scheduler::Team& team, const Box& from, const Box& to, const BoxSize&
 void Copy::describe(watch::Footprint& footprint) const {
   add_box(footprint, watch::Use::read, from_, size_);
   add_box(footprint, watch::Use::write, to_, size_);
+  footprint.transfers.push_back({side_of(from_), side_of(to_), size_});
 }
 
 void Copy::perform() { copy(team_, &scheduler::Team::share, from_, to_, size_); }
@@ -109,7 +112,10 @@ Fill::Fill(scheduler::Team& team, const Box& to, const BoxSize& size, std::span<
   for (size_t index = 0; index < patterns_.size(); ++index) patterns_[index] = pattern[index & (pattern.size() - 1)];
 }
 
-void Fill::describe(watch::Footprint& footprint) const { add_box(footprint, watch::Use::write, to_, size_); }
+void Fill::describe(watch::Footprint& footprint) const {
+  add_box(footprint, watch::Use::write, to_, size_);
+  footprint.transfers.push_back({{}, side_of(to_), size_});
+}
 
 void Fill::perform() {
   const bool one_value = std::ranges::all_of(patterns_, [this](std::byte value) { return value == patterns_[0]; });

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "runtime/base/report.h"
+#include "runtime/base/text.h"
 #include "runtime/watch/span.h"
 
 namespace weft::trace {
@@ -83,7 +84,7 @@ void print() {
          "compiled", "waited ms");
   for (const auto& [name, times] : rows) {
     const auto& [launches, compiles, loads, waits] = times;
-    line(name, std::to_string((200 * launches.nanoseconds / std::max<uint64_t>(total, 1) + 1) / 2) + "%",
+    line(demangled(name), std::to_string((200 * launches.nanoseconds / std::max<uint64_t>(total, 1) + 1) / 2) + "%",
          milliseconds(launches.nanoseconds), launches.count,
          milliseconds(launches.nanoseconds / std::max<uint64_t>(launches.count, 1)),
          milliseconds(std::min(launches.least, launches.most)), milliseconds(launches.most),

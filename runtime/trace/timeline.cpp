@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "runtime/base/text.h"
 #include "runtime/trace/commands.h"
 #include "runtime/trace/events.h"
 #include "runtime/trace/trace_file.h"
@@ -19,9 +20,9 @@ class Timeline final : public watch::Observer {
     const bool is_about_kernel =
         period.activity >= watch::Activity::compile && period.activity <= watch::Activity::wait;
     Slice slice{.category = category,
-                .name = std::string(is_about_kernel ? category : period.name),
+                .name = is_about_kernel ? category : demangled(period.name),
                 .start = {.thread = here().thread, .nanoseconds = period.start_nanoseconds}};
-    if (is_about_kernel) slice.note("kernel", period.name);
+    if (is_about_kernel) slice.note("kernel", demangled(period.name));
     for (const auto& [key, text] : period.notes) slice.note(key, text);
     write_slice(slice);
   }

@@ -3,13 +3,14 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/report.h"
+#include "runtime/base/text.h"
 #include "runtime/watch/observer.h"
 
 namespace weft::trace {
 
 class VariantLog final : public watch::Observer {
   void variant_changed(std::string_view kernel, std::string_view variant, std::string_view event) override {
-    log_line(join("kernel ", kernel, " (", variant, "): ", event));
+    log_line(demangled(join("kernel ", kernel, " (", variant, "): ", event)));
   }
 };
 

@@ -30,6 +30,19 @@ struct Touch {
   std::string argument;  // Of a kernel.
 };
 
+// A copy or a fill, by address, so that it may be of shared memory or of the host's own.
+struct Transfer {
+  struct Side {
+    const std::byte* start = nullptr;
+    size_t row_pitch = 0;
+    size_t slice_pitch = 0;
+  };
+
+  Side from;  // Null for a fill.
+  Side to;
+  BoxSize size;
+};
+
 struct Footprint {
   void add(Use use, const std::shared_ptr<const Storage>& storage, const std::byte* start, const BoxSize& size,
            size_t row_pitch = 0, size_t slice_pitch = 0);
@@ -38,6 +51,7 @@ struct Footprint {
 
   std::string kernel;  // Empty for any other command.
   std::vector<Touch> touches;
+  std::vector<Transfer> transfers;
 };
 
 }  // namespace weft::watch

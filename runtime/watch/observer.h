@@ -73,6 +73,11 @@ class Observer {
   virtual void host_opens(const std::shared_ptr<scheduler::Command>& /*gate*/) {}
   virtual void host_sees_end(const scheduler::Command& /*command*/) {}
 
+  // A buffer or shared allocation is made with no contents. Its bytes last as long as `owner`, which may be kept.
+  virtual void allocated(std::span<std::byte> /*bytes*/, const std::shared_ptr<const void>& /*owner*/) {}
+  // The application has freed the shared allocation that starts here.
+  virtual void freed(const std::byte* /*start*/) {}
+
   // Null leaves the groups to the runtime.
   virtual std::unique_ptr<GroupRunner> take_over(const NewLaunch& /*launch*/) { return nullptr; }
 

@@ -1,4 +1,4 @@
-// Barriers that only some work-items of a group reach.
+// Barriers that only some work-items of a group reach, and the same for sub-groups.
 #include "tests/check/check_test.h"
 
 namespace weft::test {
@@ -57,6 +57,47 @@ TEST_F(Barriers, ASmallerLastGroupIsWhole) {
       barrier(CLK_LOCAL_MEM_FENCE);
     })"));
   EXPECT_EQ(read<int>(out_)[62], 6);
+}
+
+class SubGroups : public CheckTest {
+ protected:
+  SubGroups() { options_ = "-cl-std=CL3.0"; }
+
+  static std::string in_eights(const std::string& body, const std::string& functions = "") {
+    return in_kernel(body, functions + "\n__attribute__((intel_reqd_sub_group_size(8)))");
+  }
+};
+
+TEST_F(SubGroups, AFunctionThatOnlySomeLanesReachIsReported) {
+  for (const std::string call :
+       {"out[i] = sub_group_reduce_add(i)", "out[i] = sub_group_scan_inclusive_max(i)", "out[i] = sub_group_any(i)",
+        "out[i] = sub_group_broadcast(i, 0)", "sub_group_barrier(CLK_LOCAL_MEM_FENCE)",
+        "out[i] = intel_sub_group_block_read((const global uint*)in)"}) {
+    expect_bug(in_eights("if (l < «11|8»)\n" + call + ";  // error"),
+               {"only some work-items of a sub-group", "3 of 8 do", "but not work-item 11 ", "seen 4 times"});
+  }
+}
+
+TEST_F(SubGroups, OneInALoopOfUnevenLengthIsReportedWithItsCaller) {
+  expect_bug(in_eights("for (int j = «l|0»; j < 20; j += 16) out[i] += total(j);",
+                       "int total(int x) {\nreturn sub_group_reduce_add(x);  // error\n}"),
+             {"4 of 8 do", "called from <source>:7:"});
+}
+
+TEST_F(SubGroups, NonUniformFunctionsMayBeReachedByAnyLanes) {
+  expect_clean(in_eights(R"(if (l % 8 < 3) {
+      out[i] = sub_group_non_uniform_reduce_add(1) + sub_group_elect() + sub_group_ballot(1).x +
+               sub_group_broadcast_first(l) + sub_group_shuffle(l, 1) + intel_sub_group_shuffle(l, 2) +
+               sub_group_clustered_reduce_add(1, 2) + sub_group_non_uniform_all(1);
+    })"));
+  EXPECT_EQ(read<int>(out_)[0], 3 + 1 + 7 + 0 + 1 + 2 + 2 + 1);
+}
+
+TEST_F(SubGroups, LanesMeetAgainAndASmallerLastSubGroupIsWhole) {
+  range_ = {.global = {kItems - 3}, .local = {12}};
+  expect_clean(
+      in_eights("int x = 0;\nfor (int j = 0; j < l; ++j) if (in[j] % 2) ++x;\nout[i] = sub_group_reduce_max(x);"));
+  EXPECT_EQ(read<int>(out_)[8], 5);
 }
 
 }  // namespace

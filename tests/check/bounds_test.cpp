@@ -101,8 +101,13 @@ TEST_F(Bounds, ALocalArgumentHasTheSizeThatTheHostGave) {
 }
 
 TEST_F(Bounds, APrivateArrayIsChecked) {
-  expect_bug(in_kernel("int a[4] = {1, 2, 3, 4};\nout[i] = a[i % «5|4»];  // error"),
-             {"past the end of a private array"});
+  expect_bug(in_kernel("int a[4] = {1, 2, 3, 4};\nout[i] = a[i % «5|4»];  // error"), {"past the end of 'a'"});
+}
+
+TEST_F(Bounds, APrivateArrayHasItsOwnNameWhereAnotherHadItFirst) {
+  expect_bug(in_kernel("{ int row1[2] = {i, l}; out[i] = row1[i % 2]; }\nint row1[4] = {0};\n"
+                       "out[i] += row1[i % «5|4»];  // error"),
+             {"past the end of 'row1'"});
 }
 
 TEST_F(Bounds, AConstantIndexOutsideAPrivateArrayIsNotOptimisedAway) {
@@ -170,7 +175,7 @@ TEST_F(Bounds, AGenericPointerIsChecked) {
     int own[«1|2»];
     int* p = i % 3 == 0 ? (int*)(out + i - 1) : i % 3 == 1 ? (int*)(shared + l - 1) : (int*)own;
     p[1] = i;  // error)"),
-             {"past the end of a private array"});
+             {"past the end of 'own'"});
 }
 
 TEST_F(Bounds, ANullArgumentIsReported) {

@@ -1,4 +1,4 @@
-// The fixture for tests of WEFT_CHECK, which must be set to `all`.
+// The fixture for tests of WEFT_CHECK, which CMakeLists.txt sets.
 //
 // A source marks what differs between a bug and its correction as «bug|correction», and the line of the report with
 // the comment `// error`; that of the other side, if any, with `// note`.

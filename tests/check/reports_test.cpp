@@ -46,5 +46,16 @@ TEST_F(Reports, TextIsShownWithoutControlCharacters) {
                                 std::string(6, ' ') + "| " + std::string(63, ' ') + "^\n"));
 }
 
+TEST_F(Reports, AMangledKernelNameIsSpeltOut) {
+  EXPECT_THAT(report_of("kernel void _ZTSN3app6SmoothIiEE(global int* a, global int* b, int n) {\na[n] = 0;\n}"),
+              HasSubstr("in kernel 'app::Smooth<int>': "));
+}
+
+TEST_F(Reports, AllLeavesOutUnwrittenGlobalAndPrivateMemory) {
+  const auto unwritten = create<Memory>(clCreateBuffer, context(), CL_MEM_READ_WRITE, kItems * sizeof(int), nullptr);
+  set_arguments_ = [&](cl_kernel k) { set_arguments(k, out_, unwritten, 0); };
+  expect_clean(in_kernel("int a[4];\nout[i] = in[i] + a[i % 4];"));
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -58,4 +58,4 @@ add_random_run(tuned 2 ARGS --launches 3000)
 
 # No check may report a generated kernel. Only portable ones never return before a barrier.
 add_random_run(checked 25 ISA sse4.1 ENVIRONMENT WEFT_CHECK=bounds,races)
-add_random_run(checked.portable 12 ARGS --portable ENVIRONMENT WEFT_CHECK=all WEFT_WIDTH=8)
+add_random_run(checked.portable 12 ARGS --portable ENVIRONMENT WEFT_CHECK=all,uninitialized WEFT_WIDTH=8)

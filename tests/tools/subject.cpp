@@ -1,4 +1,5 @@
-// An ordinary application. Its kernel `k` comes from a file, and takes global int*, int and perhaps local int*.
+// An ordinary application. Its kernel, `k` or $SUBJECT_KERNEL, comes from a file, and takes global int*, int and
+// perhaps local int*.
 //
 //   subject run FILE [OPTIONS]   launches 8 work-items in groups of 4, and prints their results
 //   subject binary FILE          the same, from a program binary
@@ -73,7 +74,8 @@ void replay(const Session& session, cl_kernel kernel, cl_mem results) {
 void run(const std::string& scenario, const std::string& file, const std::string& options) {
   const Session session;
   const Program program = scenario == "binary" ? load_binary(session, file) : session.build(file, options);
-  const Kernel kernel = Session::kernel(program, "k");
+  const char* name = std::getenv("SUBJECT_KERNEL");
+  const Kernel kernel = Session::kernel(program, name != nullptr ? name : "k");
   const pid_t child = scenario == "fork" ? fork() : 0;
   const Memory results = session.zeros<int>(1 << 16);
   set_arguments(kernel, results, scenario == "hot" ? 1000 : 10);

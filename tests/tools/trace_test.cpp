@@ -89,6 +89,16 @@ TEST_F(Trace, ItHasCallsBuildsCompilesLaunchesAndWorkers) {
   EXPECT_EQ(notes("call clReleaseContext", "error").size(), 1);
 }
 
+TEST_F(Trace, ItAndTheLogsSpellOutAMangledKernelName) {
+  write("sycl.cl", "kernel void _ZTSZ4mainEUlvE_(global int* out, int n) { out[get_global_id(0)] = n; }");
+  EXPECT_THAT(run("SUBJECT_KERNEL=_ZTSZ4mainEUlvE_ WEFT_TRACE=t.json WEFT_LOG=summary,vectorizer subject run sycl.cl"),
+              AllOf(HasSubstr("weft: kernel main::{lambda()#1} ("), HasSubstr("  main::{lambda()#1}\n"),
+                    Not(HasSubstr("_ZTS"))));
+  load("t.json");
+  EXPECT_EQ(notes("compile compile", "kernel"), std::vector<std::string>{"main::{lambda()#1}"});
+  EXPECT_EQ(notes("kernel main::{lambda()#1}", "range").size(), 1);
+}
+
 TEST_F(Trace, ArrowsFollowWaitListsQueueOrderAndUserEvents) {
   run("WEFT_TRACE=trace.json subject graph k.cl");
   load("trace.json");

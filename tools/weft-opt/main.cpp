@@ -48,7 +48,8 @@ struct Options {
   cl::opt<bool> streams{"streams"};
   cl::opt<bool> merges{"merge-groups"};
   cl::opt<bool> quick{"quick"};
-  cl::list<std::string> checks{"check", cl::CommaSeparated, cl::desc("Some of bounds, races and barriers")};
+  cl::list<std::string> checks{"check", cl::CommaSeparated,
+                               cl::desc("Some of bounds, races, barriers and uninitialized")};
   cl::opt<LaneAxis> axis{"axis", cl::values(choice("x", LaneAxis::x), choice("y", LaneAxis::y),
                                             choice("z", LaneAxis::z), choice("linear", LaneAxis::linear))};
   cl::opt<bool> any_axis{"any-axis", cl::desc("Let the compiler choose another axis than x")};
@@ -60,17 +61,17 @@ struct Options {
 
   // Without a kernel, no argument is known.
   Variant variant(const KernelInfo* info = nullptr) const {
-    Variant result{
-        .target = target::find(isa),
-        .checks = {is_contained(checks, "bounds"), is_contained(checks, "races"), is_contained(checks, "barriers")},
-        .facts = {.fits_32_bits = !huge, .disjoint_buffers = disjoint},
-        .choices = {.lane_axis = axis,
-                    .open_axes = any_axis ? kAllAxes : uint8_t{0},
-                    .width = width,
-                    .rows = rows,
-                    .streams_output = streams,
-                    .merges_groups = merges},
-        .warps = width != 0 ? Warps::never : Warps::where_expected};
+    Variant result{.target = target::find(isa),
+                   .checks = {is_contained(checks, "bounds"), is_contained(checks, "races"),
+                              is_contained(checks, "barriers"), is_contained(checks, "uninitialized")},
+                   .facts = {.fits_32_bits = !huge, .disjoint_buffers = disjoint},
+                   .choices = {.lane_axis = axis,
+                               .open_axes = any_axis ? kAllAxes : uint8_t{0},
+                               .width = width,
+                               .rows = rows,
+                               .streams_output = streams,
+                               .merges_groups = merges},
+                   .warps = width != 0 ? Warps::never : Warps::where_expected};
     Facts& facts = result.facts;
     facts.size_multiple[dimension_order(axis)[0]] = row_multiple;
     if (!local_size.empty()) facts.local_size = {1, 1, 1};
