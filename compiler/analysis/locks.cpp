@@ -34,27 +34,13 @@ bool is_stepped(const Value* value, const Loop& loop) {
   });
 }
 
-// The address may be worked out from another load, as in `while (up[l] != up[up[l]]) up[l] = up[up[l]];`.
-bool is_rewritten(const Value* address, const Loop& loop, const Shapes& shapes) {
-  const auto is_store = [&](const User* user) {
-    return isa<StoreInst>(user) && getLoadStorePointerOperand(user) == address && loop.contains(cast<Instruction>(user));
-  };
-  if (shapes.stride(address).value_or(0) != 0 && any_of(address->users(), is_store)) return true;
-  const auto* element = dyn_cast<GetElementPtrInst>(address);
-  const Value* index = element ? element->getOperand(element->getNumOperands() - 1) : nullptr;
-  while (isa_and_present<CastInst>(index)) index = cast<CastInst>(index)->getOperand(0);
-  const auto* load = dyn_cast_if_present<LoadInst>(index);
-  return load && loop.contains(load) && is_rewritten(load->getPointerOperand(), loop, shapes);
-}
-
-bool gets_on_by_itself(const Instruction& signal, const Loop& loop, const Shapes& shapes) {
+bool gets_on_by_itself(const Instruction& signal, const Loop& loop) {
   const auto* load = dyn_cast<LoadInst>(&signal);
   if (!load || load->isAtomic() || load->getPointerAddressSpace() != kLocalSpace) return false;
   const auto is_stepped_bound = [&](const Use& use) {
     return isa<CmpInst>(use.getUser()) && is_stepped(use.getUser()->getOperand(1 - use.getOperandNo()), loop);
   };
-  return is_stepped(load->getPointerOperand(), loop) || all_of(load->uses(), is_stepped_bound) ||
-         is_rewritten(load->getPointerOperand(), loop, shapes);
+  return is_stepped(load->getPointerOperand(), loop) || all_of(load->uses(), is_stepped_bound);
 }
 
 // Follows the signals that a loop receives through values, branches and memory.
@@ -155,8 +141,9 @@ SpinWait find_spin_wait(Function& function, const Shapes& shapes, bool in_warps)
   const DominatorTree dominators(function);
   const PostDominatorTree post_dominators(function);
   for (const Loop* loop : shapes.tree().loops().getLoopsInPreorder()) {
-    const auto is_exempt = [&](const Instruction& signal) { return in_warps && gets_on_by_itself(signal, *loop, shapes); };
-    const Instruction* read = Influence(*loop, post_dominators, shapes.disjoint_buffers()).find_steering_signal(is_exempt);
+    const auto is_exempt = [&](const Instruction& signal) { return in_warps && gets_on_by_itself(signal, *loop); };
+    const Instruction* read =
+        Influence(*loop, post_dominators, shapes.disjoint_buffers()).find_steering_signal(is_exempt);
     if (!read || only_retries(*loop, dominators)) continue;
     wait = {read, shapes.loop_diverges(loop->getHeader()) || holds_up_a_sender(*loop, shapes)};
     if (wait.blocks_lanes) break;

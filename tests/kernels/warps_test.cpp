@@ -61,10 +61,12 @@ TEST_F(Warps, LanesMeetAgainBetweenTwoBranchesOnOneCondition) {
 }
 
 TEST_F(Warps, BranchesThatExcludeEachOtherStillRunInTurn) {
-  expect_each("const int w = l % 32; if (w == 0) a[l] = 100; if (w != 0) x = a[l - w];", [](int l) { return l % 32 ? 100 : 0; });
+  expect_each("const int w = l % 32; if (w == 0) a[l] = 100; if (w != 0) x = a[l - w];",
+              [](int l) { return l % 32 ? 100 : 0; });
   expect_each(R"(const int w = l % 32; a[l] = w;
                  if (w == 1) a[l] += a[l - 1]; if (w == 2) a[l] += a[l - 1]; if (w == 3) a[l] += a[l - 1];
-                 x = a[l - w + 3];)", [](int) { return 6; });
+                 x = a[l - w + 3];)",
+              [](int) { return 6; });
 }
 
 TEST_F(Warps, AllReadAStructBeforeAnyOverwritesIt) {
@@ -73,8 +75,7 @@ TEST_F(Warps, AllReadAStructBeforeAnyOverwritesIt) {
 }
 
 TEST_F(Warps, ALoopThatGetsOnByItselfIsNoSpinLock) {
-  for (const std::string loop : {"while (x < 31 && a[(l & ~31) + x] < l) ++x;", "while (x < a[l]) ++x;",
-                                 "a[l] = l % 32 ? l - 1 : l; while (a[l] != a[a[l]]) a[l] = a[a[l]]; a[l] = l;"})
+  for (const std::string loop : {"while (x < 31 && a[(l & ~31) + x] < l) ++x;", "while (x < a[l]) ++x;"})
     expect_each(loop + "for (int s = 1; s < 32; s *= 2) a[l] += a[l ^ s]; x = x / 1000 + a[l];", sum_of_warp);
 }
 

@@ -30,6 +30,7 @@ class PretendProgram final : public compiler::Program {
   compiler::ProgramType type() const override { return compiler::ProgramType::executable; }
   std::span<const compiler::KernelInfo> kernels() const override { return {&kernel_, 1}; }
   uint64_t global_variable_bytes() const override { return 0; }
+  std::span<std::byte> variable(const std::string& /*name*/) const override { return {}; }
   std::span<const std::byte> binary() const override { return {}; }
 
   compiler::KernelResult compile_kernel(size_t /*index*/, const Variant& variant,
