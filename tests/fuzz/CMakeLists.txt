@@ -1,6 +1,6 @@
 # An instrumented copy of the parsers. It is kept from clang-tidy, which would check them twice.
 set(parsers frontend/options.cpp host_calls/printf.cpp program/binary.cpp program/disk_cache.cpp
-            spirv/constants.cpp spirv/hints.cpp spirv/layout.cpp spirv/module.cpp spirv/quirks.cpp)
+            spirv/constants.cpp spirv/hints.cpp spirv/host_names.cpp spirv/layout.cpp spirv/module.cpp spirv/quirks.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/compiler/)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_library(weft_fuzzed_parsers STATIC ${parsers})
