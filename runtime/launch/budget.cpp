@@ -40,19 +40,22 @@ std::optional<Priority> affordable(const Candidate& candidate, const History& hi
                                    unsigned threads) {
   const uint64_t cost = cost_of(candidate, threads);
   if (!is_within(cost, candidate.gain, earnings.of_class + earnings.expected)) return std::nullopt;
-  if (!candidate.replaces_baseline &&
-      !is_within(history.spent_nanoseconds + cost, kShareOfKernel, history.run_nanoseconds + earnings.expected))
+  // Baseline code has spent only what earlier processes began and had to drop.
+  if (!is_within(history.spent_nanoseconds + (candidate.replaces_baseline ? 0 : cost), kShareOfKernel,
+                 history.run_nanoseconds + earnings.expected))
     return std::nullopt;
   // No one run of a program is to be much slower for what earlier runs have earned.
   const double share = candidate.replaces_baseline ? kShareOfProcessForBaseline : kShareOfProcess;
   if (is_within(spent_here + cost, share, run_here + earnings.expected))
     return candidate.replaces_baseline ? Priority::urgent : Priority::normal;
-  if (candidate.replaces_baseline && is_within(cost, candidate.gain / kOverdueFactor, earnings.in_earlier))
+  // One that was dropped had begun too late in its process.
+  const double patience = history.spent_nanoseconds == 0 ? kOverdueFactor : 1;
+  if (candidate.replaces_baseline && is_within(cost, candidate.gain / patience, earnings.in_earlier))
     return Priority::urgent;
   // An idle thread also gets a core whenever a worker yields between launches, and the next launch pays for that.
   const bool has_spare_time =
       spent_idly + candidate.compile_nanoseconds + run_here < scheduler::now_nanoseconds() - kStart;
-  return candidate.replaces_baseline || has_spare_time ? std::optional(Priority::idle) : std::nullopt;
+  return has_spare_time ? std::optional(Priority::idle) : std::nullopt;
 }
 
 }  // namespace weft::launch

@@ -1,7 +1,6 @@
 #include "runtime/launch/compile_queue.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
+#include <sched.h>
 
 #include <array>
 #include <atomic>
@@ -15,8 +14,6 @@
 
 namespace weft::launch {
 namespace {
-
-constexpr int kNicest = 19;
 
 struct Queue {
   std::mutex mutex;
@@ -63,8 +60,9 @@ bool compile_in_background(Priority priority, std::function<void()> job) {
   if (is_busy.exchange(true)) return false;
   try {
     scheduler::start_thread("weft-tuner", [priority, &is_busy, job = std::move(job)] {
-      // On Linux this concerns one thread, and those that it starts.
-      if (priority == Priority::idle) setpriority(PRIO_PROCESS, gettid(), kNicest);
+      // This concerns one thread, and those that it starts. Unlike with `nice`, a waking worker takes its core for
+      // free.
+      if (const sched_param none{}; priority == Priority::idle) sched_setscheduler(0, SCHED_IDLE, &none);
       job();
       is_busy = false;
     });

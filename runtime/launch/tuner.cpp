@@ -244,18 +244,21 @@ void Tuner::try_next(size_t index, CodeIndex best, const LaunchView& launch, uin
       candidate, history_, {launches.run_nanoseconds, earlier_nanoseconds_, expected_nanoseconds}, launch.threads);
   // An idle compile may get no time at all, so a normal one may overtake it.
   if (!priority || is_compiling(*priority) || !has_room_in_background(*priority)) return;
-  if (!compile_in_background(*priority, [self = shared_from_this(), key = launches.key, candidate, priority] {
-        self->compile_candidate(key, candidate, *priority);
+  const uint64_t cost = cost_of(candidate, launch.threads);
+  // These count only if the process ends first, so that not every process starts them in vain.
+  const uint64_t deposit = *priority == Priority::idle || candidate.replaces_baseline ? cost : 0;
+  if (!compile_in_background(*priority, [self = shared_from_this(), key = launches.key, candidate, priority, deposit] {
+        self->compile_candidate(key, candidate, *priority, deposit);
       }))
     return;
   is_compiling_[static_cast<size_t>(*priority)] = true;
   // Counted now, since the process may end first.
   count_cost(candidate, *priority, launch.threads);
-  if (*priority != Priority::idle && !candidate.replaces_baseline)
-    history_.spent_nanoseconds += cost_of(candidate, launch.threads);
+  history_.spent_nanoseconds += cost;
+  has_news_ = true;
 }
 
-void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority priority) {
+void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority priority, uint64_t deposit) {
   Lock lock(mutex_, std::defer_lock);
   try {
     compiler::Variant variant{shared_.target, shared_.checks, candidate.facts, candidate.choices, shared_.warps};
@@ -285,6 +288,7 @@ void Tuner::compile_candidate(uint64_t key, const Candidate& candidate, Priority
     has_failed_ = true;
   }
   is_compiling_[static_cast<size_t>(priority)] = false;
+  history_.spent_nanoseconds -= deposit;
   for (Progress& progress : progress_) progress.searched_from = kNoCode;
   routines_.withdraw_all();
   save(lock);

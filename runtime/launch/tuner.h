@@ -108,7 +108,7 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
   void crown(LaunchClass& launches, CodeIndex code);
   void judge(LaunchClass& launches, const Turn& turn, const Timing& timing);
   void try_next(size_t index, CodeIndex best, const LaunchView& launch, uint64_t expected_nanoseconds);
-  void compile_candidate(uint64_t key, const Candidate& candidate, Priority priority);
+  void compile_candidate(uint64_t key, const Candidate& candidate, Priority priority, uint64_t deposit);
 
   const KernelSource source_;
   const compiler::Variant shared_;

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "runtime/base/error.h"
+#include "runtime/launch/budget.h"
 #include "runtime/launch/code_store.h"
 #include "runtime/launch/kernel_launch.h"
 
@@ -248,6 +249,34 @@ TEST_F(TunerTest, BaselineCodeKeepsRunningWhileItsReplacementIsCompiled) {
   }
   may_end.set_value();
   EXPECT_FALSE(settle(7).kernel->is_baseline);
+}
+
+TEST_F(TunerTest, AReplacementThatAProcessDroppedWaitsUntilTheKernelHasEarnedItAgain) {
+  program_->is_long = true;
+  program_->compile_nanoseconds = 200 * kMillisecond;
+  launch(7);
+  std::promise<void> may_end;
+  program_->background_may_end = may_end.get_future().share();
+  for (int round = 0; round < 100; ++round) start_launch(7, best_at_width_32);
+  tuner_->save_if_changed();
+  const History at_exit = read_history(program_->history, program_->kernels()[0]);
+  may_end.set_value();
+  wait_for_background();
+  EXPECT_EQ(read_history(program_->history, program_->kernels()[0]).spent_nanoseconds, 0);
+
+  const Candidate again{.facts = {},
+                        .choices = {},
+                        .gain = 1,
+                        .compile_nanoseconds = 200 * kMillisecond,
+                        .replaces_baseline = true,
+                        .purpose = ""};
+  const auto after = [&](uint64_t run) {
+    History history = at_exit;
+    history.run_nanoseconds = run;
+    return affordable(again, history, {.of_class = run, .in_earlier = run, .expected = 0}, 2);
+  };
+  EXPECT_EQ(after(300 * kMillisecond), std::nullopt);
+  EXPECT_EQ(after(400 * kMillisecond), Priority::urgent);
 }
 
 TEST_F(TunerTest, AReplacementThatProvesSlowerIsDropped) {
