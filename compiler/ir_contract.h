@@ -16,6 +16,9 @@
 
 namespace weft::compiler {
 
+// The width of a kernel that runs as warps (passes/warps.h).
+inline constexpr unsigned kWarpSize = 32;
+
 enum AddressSpace : unsigned { kPrivateSpace, kGlobalSpace, kConstantSpace, kLocalSpace, kGenericSpace };
 
 inline constexpr llvm::StringLiteral kPortableTriple = "x86_64-unknown-linux-gnu";

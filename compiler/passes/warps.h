@@ -12,8 +12,6 @@
 
 namespace weft::compiler {
 
-inline constexpr unsigned kWarpSize = 32;
-
 // Such code shows itself by volatile local accesses or by local fences.
 //
 // Needs: normalised IR of one kernel, of which nothing has been folded away for a variant's facts.

@@ -12,7 +12,6 @@
 #include "compiler/analysis/remarks.h"
 #include "compiler/analysis/work.h"
 #include "compiler/ir_contract.h"
-#include "compiler/passes/warps.h"
 #include "target/capabilities.h"
 
 namespace weft::compiler {

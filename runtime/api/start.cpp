@@ -7,6 +7,7 @@
 #include "runtime/trace/summary.h"
 #include "runtime/trace/timeline.h"
 #include "runtime/trace/variant_log.h"
+#include "target/float_mode.h"
 
 namespace weft::api {
 namespace {
@@ -26,6 +27,7 @@ std::vector<watch::Observer*> wanted_observers() {
 // Never destroyed, since commands may still run while the process exits.
 core::Platform& the_platform() {
   static core::Platform* const kPlatform = [] {
+    const target::FloatMode own_flags;
     watch::install(wanted_observers());
     return new core::Platform;
   }();

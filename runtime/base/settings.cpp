@@ -11,6 +11,7 @@
 #include "compiler/variant.h"
 #include "runtime/base/error.h"
 #include "runtime/base/report.h"
+#include "target/float_mode.h"
 
 namespace weft {
 namespace {
@@ -181,6 +182,7 @@ std::string default_cache_folder() {
 }
 
 Settings read_settings() {
+  const target::FloatMode own_flags;  // std::filesystem::path computes in floats.
   Settings settings;
   settings.source_folder = settings.cache_folder = default_cache_folder();
   for (const Setting& setting : all_settings()) {

@@ -29,6 +29,7 @@ bool is_from_this_build(const void* symbol) {
 }
 
 std::string library_beside_this_one() {
+  const target::FloatMode own_flags;  // std::filesystem::path computes in floats.
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&library_beside_this_one), &self);
   return std::filesystem::path(self.dli_fname).replace_filename(kCompilerLibraryName);
@@ -85,8 +86,9 @@ compiler::Compiler& load_compiler(int error_code) {
     compiler::Compiler* opened = nullptr;
     {
       const Loading loading;
-      opened = &open_compiler(library_beside_this_one(), {.folder = settings().cache_folder, .max_bytes = settings().cache_bytes},
-                              {.source_folder = settings().source_folder, .profile_folder = settings().profile_folder}, error_code);
+      opened = &open_compiler(
+          library_beside_this_one(), {.folder = settings().cache_folder, .max_bytes = settings().cache_bytes},
+          {.source_folder = settings().source_folder, .profile_folder = settings().profile_folder}, error_code);
     }
     loaded = opened;
   }
