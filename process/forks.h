@@ -4,7 +4,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
+#include <shared_mutex>
 
 namespace weft::process {
 
@@ -34,6 +36,13 @@ class Renewal {
 
   std::atomic<uint32_t> generation_ = 0;
 };
+
+// In the child, for a lock that the forking thread took. A writer's lock belongs to a thread id, and the child's
+// differs, so unlocking it only tells ThreadSanitizer.
+inline void release_in_child(std::shared_mutex& mutex) {
+  mutex.unlock();
+  std::construct_at(&mutex);
+}
 
 // The one T of this process. It is never destroyed, since threads may still use it during `exit`.
 template <class T>

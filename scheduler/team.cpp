@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "process/forks.h"
 #include "scheduler/clock.h"
 #include "scheduler/topology.h"
 
@@ -116,10 +117,9 @@ class Team::Forks {
     mutex_.unlock();
   }
 
-  // A writer's lock belongs to a thread id, and the child's differs.
   void start_child() {
     helpers_are_lost = helpers_are_lost || closed_ < teams_.size();
-    while (closed_ != 0) std::construct_at(&teams_[--closed_]->gate_);
+    while (closed_ != 0) process::release_in_child(teams_[--closed_]->gate_);
     mutex_.unlock();
   }
 

@@ -9,6 +9,7 @@
 #include <shared_mutex>
 #include <utility>
 
+#include "process/forks.h"
 #include "runtime/watch/observer.h"
 
 namespace weft::core {
@@ -28,7 +29,7 @@ Directory& directory() {
   // A forked child keeps the allocations.
   [[maybe_unused]] static const int kWatchingForks =
       pthread_atfork([] { kDirectory->mutex.lock(); }, [] { kDirectory->mutex.unlock(); },
-                     [] { std::construct_at(&kDirectory->mutex); });
+                     [] { process::release_in_child(kDirectory->mutex); });
   return *kDirectory;
 }
 
