@@ -20,8 +20,9 @@ constexpr llvm::StringLiteral kPrefix = "intel_sub_group_";
 using Signature = std::vector<QualType>;
 
 std::vector<QualType> scalar_types(const clang::ASTContext& context) {
-  return {context.CharTy, context.UnsignedCharTy, context.ShortTy, context.UnsignedShortTy, context.IntTy, context.UnsignedIntTy,
-          context.LongTy, context.UnsignedLongTy, context.HalfTy,  context.FloatTy,         context.DoubleTy};
+  return {context.CharTy, context.UnsignedCharTy, context.ShortTy, context.UnsignedShortTy,
+          context.IntTy,  context.UnsignedIntTy,  context.LongTy,  context.UnsignedLongTy,
+          context.HalfTy, context.FloatTy,        context.DoubleTy};
 }
 
 // They take `count` values and a lane.
@@ -29,7 +30,8 @@ std::vector<Signature> moves(clang::ASTContext& context, unsigned count) {
   std::vector<Signature> signatures;
   for (const QualType element : scalar_types(context)) {
     for (const unsigned width : {1, 2, 3, 4, 8, 16})
-      signatures.emplace_back(count + 1, width == 1 ? element : context.getExtVectorType(element, width)).push_back(context.UnsignedIntTy);
+      signatures.emplace_back(count + 1, width == 1 ? element : context.getExtVectorType(element, width))
+          .push_back(context.UnsignedIntTy);
   }
   return signatures;
 }
@@ -63,8 +65,11 @@ void for_each_function(clang::ASTContext& context, llvm::function_ref<void(const
   };
   for (const StringRef kind : {"reduce_", "scan_inclusive_", "scan_exclusive_"})
     for (const char* operation : {"add", "min", "max"}) visit(kind + operation, of_one_scalar);
-  for (const auto& [suffix, element] : {std::pair{"", context.UnsignedIntTy}, {"_uc", context.UnsignedCharTy}, {"_us", context.UnsignedShortTy},
-                                        {"_ui", context.UnsignedIntTy}, {"_ul", context.UnsignedLongTy}}) {
+  for (const auto& [suffix, element] : {std::pair{"", context.UnsignedIntTy},
+                                        {"_uc", context.UnsignedCharTy},
+                                        {"_us", context.UnsignedShortTy},
+                                        {"_ui", context.UnsignedIntTy},
+                                        {"_ul", context.UnsignedLongTy}}) {
     for (const unsigned width : {1, 2, 4, 8, 16}) {
       const std::string form = suffix + (width == 1 ? "" : std::to_string(width));
       visit("block_read" + form, [&] { return block_accesses(context, element, width, /*writes=*/false); });
@@ -99,8 +104,7 @@ class IntelFunctions final : public clang::ExternalSemaSource {
   bool LookupUnqualified(clang::LookupResult& result, clang::Scope* /*scope*/) override {
     clang::IdentifierInfo* identifier = result.getLookupName().getAsIdentifierInfo();
     StringRef name = identifier ? identifier->getName() : "";
-    if (result.getLookupKind() != clang::Sema::LookupOrdinaryName || !name.consume_front(kPrefix))
-      return false;
+    if (result.getLookupKind() != clang::Sema::LookupOrdinaryName || !name.consume_front(kPrefix)) return false;
     clang::Sema& sema = result.getSema();
     for_each_function(sema.Context, [&](const llvm::Twine& known, Overloads overloads) {
       if (known.str() != name) return;

@@ -113,6 +113,19 @@ void remove_alias_scopes(Instruction& access, size_t mask_index) {
   }
 }
 
+// There are no mipmaps, so a level can only be 0. Only a sampler's instruction must name one.
+void remove_image_hints(Instruction& access, size_t mask_index) {
+  if (mask_index >= access.operands.size()) return;
+  Word& mask = access.operands[mask_index];
+  mask &= ~Word{spv::ImageOperandsNontemporalMask};
+  if (access.op != spv::OpImageSampleExplicitLod && access.operands.size() == mask_index + 2 &&
+      (mask & spv::ImageOperandsLodMask) != 0) {
+    mask &= ~Word{spv::ImageOperandsLodMask};
+    access.operands.pop_back();
+  }
+  if (mask == 0) access.operands.resize(mask_index);
+}
+
 }  // namespace
 
 void remove_hints(Module& module, bool keeps_debug_info) {
@@ -125,6 +138,9 @@ void remove_hints(Module& module, bool keeps_debug_info) {
     if (instruction.op == spv::OpLoad) remove_alias_scopes(instruction, 1);
     if (instruction.op == spv::OpStore || instruction.op == spv::OpCopyMemory) remove_alias_scopes(instruction, 2);
     if (instruction.op == spv::OpCopyMemorySized) remove_alias_scopes(instruction, 3);
+    if (instruction.op == spv::OpImageRead || instruction.op == spv::OpImageSampleExplicitLod)
+      remove_image_hints(instruction, 2);
+    if (instruction.op == spv::OpImageWrite) remove_image_hints(instruction, 3);
     if (instruction.op == spv::OpLoopMerge)
       instruction.operands = {instruction[0], instruction[1], instruction[2] & kLoopControls};
   }

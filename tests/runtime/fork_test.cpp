@@ -95,7 +95,8 @@ TEST(FirstBuild, MayBeUnderWayAtAFork) {
     usleep(delay);
     std::exit(holds_in_fork([] { return runs_in_own_context(8); }) && built.get() != nullptr ? 0 : 1);
   };
-  for (const useconds_t delay : {1000, 3000, 6000, 12000}) EXPECT_EXIT(forks_amid_it(delay), ::testing::ExitedWithCode(0), "");
+  for (const useconds_t delay : {1000, 3000, 6000, 12000})
+    EXPECT_EXIT(forks_amid_it(delay), ::testing::ExitedWithCode(0), "");
 }
 
 TEST_F(Fork, AnotherThreadMayBeCompilingAndRunning) {

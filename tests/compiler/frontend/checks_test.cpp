@@ -36,7 +36,8 @@ TEST_F(Checks, AnUndefinedNameMayStandInABranchThatIsNeverTaken) {
   const std::string functions =
       "int missing(void); extern constant int absent; int f(int on) { return on ? missing() : 4; }";
   EXPECT_THAT(run(kernel_with("int off = 0; *v = off ? absent : f(off);", functions)), ElementsAre(4));
-  EXPECT_THAT(run(kernel_with("int off = 0; *v = off ? g(*v) : g(0);", functions + "int g(int on) { return f(on); }")), ElementsAre(4));
+  EXPECT_THAT(run(kernel_with("int off = 0; *v = off ? g(*v) : g(0);", functions + "int g(int on) { return f(on); }")),
+              ElementsAre(4));
   EXPECT_THAT(failure(kernel_with("*v = f(0) + f(*v);", functions)), HasSubstr("undefined function 'missing'"));
 }
 

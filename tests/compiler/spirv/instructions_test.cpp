@@ -63,6 +63,33 @@ TEST_F(SpirvInstructions, ABarriersOrderingMayBeWorkedOutAsItRuns) {
   EXPECT_THAT(output(build_spirv(assemble(text)), 4, {.global = {4}, .local = {4}}), ElementsAre(3, 2, 1, 0));
 }
 
+TEST_F(SpirvInstructions, ImageAccessesMayCarryHints) {
+  const Program program = build_spirv(assemble(R"(
+    OpCapability Addresses OpCapability Kernel OpCapability ImageBasic OpCapability LiteralSampler
+    OpMemoryModel Physical64 OpenCL  OpEntryPoint Kernel %k "k"
+    %void = OpTypeVoid  %uint = OpTypeInt 32 0  %float = OpTypeFloat 32  %place = OpTypeVector %uint 2
+    %pixel = OpTypeVector %float 4  %sampler = OpTypeSampler  %origin = OpConstantNull %place  %zero = OpConstant %float 0
+    %in = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly  %out = OpTypeImage %void 2D 0 0 0 0 Unknown WriteOnly
+    %sampled = OpTypeSampledImage %in  %nearest = OpConstantSampler %sampler None 0 Nearest
+    %type = OpTypeFunction %void %in %out
+    %k = OpFunction %void None %type  %from = OpFunctionParameter %in  %to = OpFunctionParameter %out  %start = OpLabel
+    %pair = OpSampledImage %sampled %from %nearest  %a = OpImageSampleExplicitLod %pixel %pair %origin Lod|Nontemporal %zero
+    %b = OpImageRead %pixel %from %origin Nontemporal  %sum = OpFAdd %pixel %a %b
+    OpImageWrite %to %origin %sum Nontemporal  OpReturn OpFunctionEnd)",
+                                               "spv1.6"));
+  const cl_image_format format{CL_R, CL_FLOAT};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 1, 1, 0, 0, 0, 0, 0, 0, {nullptr}};
+  float value = 3;
+  const auto image = [&] {
+    return create<Memory>(clCreateImage, context(), CL_MEM_COPY_HOST_PTR, &format, &shape, &value);
+  };
+  const Memory target = image();
+  run(kernel(program, "k"), {.global = {1}}, image(), target);
+  check(clEnqueueReadImage(queue(), target, CL_TRUE, std::array<size_t, 3>{}.data(),
+                           std::array<size_t, 3>{1, 1, 1}.data(), 0, 0, &value, 0, nullptr, nullptr));
+  EXPECT_EQ(value, 6);
+}
+
 TEST_F(SpirvInstructions, CarriesAndHighProductsAreKept) {
   std::string body = "%big = OpISub %uint %i %c2\n";
   int place = 0;
