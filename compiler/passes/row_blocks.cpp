@@ -8,6 +8,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/analysis/item_parameters.h"
 #include "compiler/analysis/remarks.h"
@@ -171,6 +172,8 @@ bool suits_row_blocks(Function& region) {
 
 Function* make_row_block(Function& region, unsigned rows, Remarks& remarks) {
   ensure(!is_verifying() || suits_row_blocks(region), "the region suits row blocks");
+  // Threading jumps can leave such blocks, and phis still name them.
+  EliminateUnreachableBlocks(region);
   LLVMContext& context = region.getContext();
   SmallVector<Type*> types(region.getFunctionType()->params());
   types.append({Type::getInt32Ty(context), Type::getInt64Ty(context)});

@@ -9,6 +9,7 @@
 #include "compiler/analysis/shapes.h"
 #include "compiler/passes/contraction.h"
 #include "compiler/passes/local_memory.h"
+#include "compiler/passes/row_blocks.h"
 #include "compiler/target/machine.h"
 #include "compiler/vectorizer/wide_masks.h"
 #include "compiler/vectorizer/widen.h"
@@ -70,6 +71,9 @@ Error run_single_pass(StringRef name, Module& module, const Variant& variant) {
       widen(*function, question_for(*function, variant), {variant.choices.width, *variant.target, costs}, remarks);
       function->eraseFromParent();
     }
+  } else if (name == "row-blocks") {
+    Remarks remarks;
+    for (Function* function : functions) make_row_block(*function, variant.choices.rows, remarks);
   } else if (name == "contraction") {
     resolve_contraction(module, *variant.target);
   } else if (name == "unlock-local-atomics") {

@@ -32,6 +32,7 @@ foreach(
   private_atomics.cl
   private_memory.cl
   row_blocks.cl
+  row_blocks.ll
   row_walks.cl
   shapes.ll
   streaming_stores.cl
