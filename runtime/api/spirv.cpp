@@ -100,6 +100,7 @@ constexpr auto kSpirvCapabilities = std::to_array<cl_uint>({
     spv::CapabilitySubgroupDispatch,
     spv::CapabilitySubgroupImageBlockIOINTEL,
     spv::CapabilitySubgroupShuffleINTEL,
+    spv::CapabilityUniformDecoration,
     spv::CapabilityVector16,
 });
 

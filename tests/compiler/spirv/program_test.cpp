@@ -57,7 +57,9 @@ TEST_F(SpirvProgram, TheDeviceListsWhatItReads) {
   EXPECT_THAT(names(0x12B9), ElementsAre(std::string_view("OpenCL.std")));
   EXPECT_THAT(names(0x12BA), Contains(std::string_view("SPV_KHR_linkonce_odr")));
   const cl_uint kernel_capability = 6;
-  EXPECT_THAT(info<std::vector<cl_uint>>(clGetDeviceInfo, device(), 0x12BB), Contains(kernel_capability));
+  const cl_uint uniform_decoration = 71;  // SPIR-V 1.6 requires it.
+  EXPECT_THAT(info<std::vector<cl_uint>>(clGetDeviceInfo, device(), 0x12BB),
+              ::testing::IsSupersetOf({kernel_capability, uniform_decoration}));
 }
 
 TEST_F(SpirvProgram, EveryListedVersionRuns) {
