@@ -8,6 +8,6 @@
 namespace weft::compiler {
 
 // After "3.". OpenCL 3.1 requires SPIR-V, and Weft always has the rest of it.
-inline uint32_t opencl_minor_version() { return spirv::tools().are_present() ? 1 : 0; }
+inline uint32_t opencl_minor_version() { return spirv::has_tools() ? 1 : 0; }
 
 }  // namespace weft::compiler

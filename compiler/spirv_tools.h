@@ -33,13 +33,27 @@ inline std::string find_program(std::string_view name) {
 }
 
 // A translator writes the bitcode of its own release of LLVM, which must not be newer than Weft's.
+inline constexpr int kOldestTranslator = 15;
+inline constexpr int kNewestTranslator = 22;
+
+inline std::string find_translator(int release) { return find_program("llvm-spirv-" + std::to_string(release)); }
+
 inline std::string find_newest_translator() {
-  constexpr int kOldest = 15;
-  constexpr int kNewest = 22;
   std::string path;
-  for (int release = kNewest; release >= kOldest && path.empty(); --release)
-    path = find_program("llvm-spirv-" + std::to_string(release));
+  for (int release = kNewestTranslator; release >= kOldestTranslator && path.empty(); --release)
+    path = find_translator(release);
   return path;
+}
+
+// Every application asks this, through the platform's version, so it stops at the first answer.
+inline bool has_tools() {
+  static const bool kFound = [] {
+    if (find_program("spirv-val").empty()) return false;
+    int release = kOldestTranslator;
+    while (release <= kNewestTranslator && find_translator(release).empty()) ++release;
+    return release <= kNewestTranslator;
+  }();
+  return kFound;
 }
 
 // Looked for once.

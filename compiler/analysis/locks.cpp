@@ -18,7 +18,18 @@ using namespace llvm;
 
 namespace {
 
-// Whether the value is worked out from a variable that the loop updates from its own earlier value.
+// A choice or a load could keep a value standing, and a remainder could bring it round again.
+bool keeps_moving(const Value* value, const Loop& loop) {
+  const auto* step = dyn_cast<Instruction>(value);
+  if (!step || !loop.contains(step)) return true;
+  if (isa<PHINode>(step)) return step->getParent() == loop.getHeader();
+  if (const auto* sum = dyn_cast<PossiblyDisjointInst>(step)) return sum->isDisjoint();
+  if (isa<TruncInst>(step)) return step->getType()->isIntegerTy(32);
+  return isa<SExtInst, ZExtInst, GetElementPtrInst>(step) ||
+         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl}, step->getOpcode());
+}
+
+// Whether the value follows a variable that the loop updates in each turn from its own earlier value.
 bool is_stepped(const Value* value, const Loop& loop) {
   const auto sources_of = [&](ArrayRef<const Value*> starts) {
     SetVector<const Value*> sources(from_range, starts);
@@ -29,6 +40,7 @@ bool is_stepped(const Value* value, const Loop& loop) {
     return sources;
   };
   const SetVector<const Value*> sources = sources_of(value);
+  if (!all_of(sources, [&](const Value* source) { return keeps_moving(source, loop); })) return false;
   return any_of(loop.getHeader()->phis(), [&](const PHINode& phi) {
     return sources.contains(&phi) && sources_of(to_vector(phi.operand_values())).contains(&phi);
   });

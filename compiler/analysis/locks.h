@@ -18,7 +18,7 @@ struct SpinWait {
 };
 
 // Code for warps makes all its local memory volatile. There, such a load is no signal if the loop gets on by itself: it
-// steps the address, or what the value is compared with.
+// steps the address, or what the value is compared with, onwards in each turn.
 //
 // Needs: shapes across a vector.
 SpinWait find_spin_wait(llvm::Function& function, const Shapes& shapes, bool in_warps = false);

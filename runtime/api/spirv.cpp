@@ -104,7 +104,7 @@ constexpr auto kSpirvCapabilities = std::to_array<cl_uint>({
     spv::CapabilityVector16,
 });
 
-bool reads_spirv() { return compiler::spirv::tools().are_present(); }
+bool reads_spirv() { return compiler::spirv::has_tools(); }
 
 void require_spirv() { require(reads_spirv(), CL_INVALID_OPERATION, compiler::spirv::kToolsAdvice); }
 

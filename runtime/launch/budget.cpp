@@ -40,7 +40,7 @@ std::optional<Priority> affordable(const Candidate& candidate, const History& hi
                                    unsigned threads) {
   const uint64_t cost = cost_of(candidate, threads);
   if (!is_within(cost, candidate.gain, earnings.of_class + earnings.expected)) return std::nullopt;
-  // Baseline code has spent only what earlier processes began and had to drop.
+  // Replacing baseline code is free of this limit, until compiles that have not ended have used it up.
   if (!is_within(history.spent_nanoseconds + (candidate.replaces_baseline ? 0 : cost), kShareOfKernel,
                  history.run_nanoseconds + earnings.expected))
     return std::nullopt;

@@ -85,6 +85,12 @@ TEST_F(Warps, AWorkItemMayStillWaitForItsTurn) {
     expect_each(wait + "x = a[0]; a[0] = x + 1;", std::identity(), "", "volatile");
 }
 
+TEST_F(Warps, ALoopThatStepsOnlyWhenItHasWaitedOrGoesRoundIsStillASpinLock) {
+  for (const std::string wait : {"for (int i = 0; i < l;) if (a[i] < 0) ++i;", "for (int i = 0; i < l;) i += a[i] < 0;",
+                                 "for (uint i = 0; l > 0 && a[i % l] != -l; ++i) {}"})
+    expect_each(wait + "x = l > 0 ? -a[l - 1] : 0; a[l] = -x - 1;", std::identity(), "", "volatile");
+}
+
 TEST_F(Warps, AFunctionThatAsksNotToBeInlinedRunsInStep) {
   expect_each("x = turn(a, l);", one_before, R"(
     __attribute__((noinline)) int turn(QUALIFIER int* a, int l) {
