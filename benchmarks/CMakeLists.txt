@@ -9,7 +9,10 @@ target_link_libraries(weft-latency PRIVATE OpenCL::OpenCL)
 
 # Whatever the build type, this must get all that the CPU has.
 add_executable(weft-limits limits.cpp)
-target_compile_options(weft-limits PRIVATE -O3 -march=native -ffp-contract=fast)
+target_compile_options(weft-limits PRIVATE -O3 -ffp-contract=fast)
+if(NOT CMAKE_CROSSCOMPILING)
+  target_compile_options(weft-limits PRIVATE -march=native)
+endif()
 target_link_libraries(weft-limits PRIVATE Threads::Threads)
 
 add_executable(weft-launches launches.cpp)

@@ -2,11 +2,14 @@
 //
 //   weft-limits float | double | integer   operations a second; a fused multiply-add counts as two
 //   weft-limits traffic READ WRITTEN       bytes a second, when that many are read and written over and over
-#include <immintrin.h>
 #include <sched.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -32,7 +35,11 @@ using Integers [[gnu::vector_size(kVectorBytes)]] = uint32_t;
 // The compiler must produce the value, and knows nothing of it afterwards.
 template <class Vector>
 void hide(Vector& value) {
+#ifdef __x86_64__
   asm volatile("" : "+v"(value));
+#else
+  asm volatile("" : "+w"(value));
+#endif
 }
 
 std::vector<int> allowed_cpus() {
@@ -107,9 +114,14 @@ struct Share {
 void write_cached(Block& block, Integers value) { block.vectors.fill(value); }
 
 void write_past_caches(Block& block, Integers value) {
+#ifdef __x86_64__
   auto* parts = reinterpret_cast<__m128i*>(&block);
   const __m128i part = _mm_set1_epi32(static_cast<int>(value[0]));
   for (size_t i = 0; i < sizeof block / sizeof part; ++i) _mm_stream_si128(parts + i, part);
+#else
+  for (size_t i = 0; i < block.vectors.size(); i += 2)
+    asm volatile("stnp %q1, %q1, [%0]" : : "r"(&block.vectors[i]), "w"(value) : "memory");
+#endif
 }
 
 // Reads and writes advance together, as a kernel's do. Two streams of reads keep more prefetches in flight than one.
@@ -131,7 +143,7 @@ void sweep(Share& share) {
       write(share.output[written++], filler);
     }
   }
-  asm volatile("sfence" ::: "memory");
+  std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 // The sizes matter, because data that fits in a cache moves faster.

@@ -7,6 +7,7 @@ set(sources
     conversions.cpp
     device_enqueue.cpp
     exponentials.cpp
+    exponents.cpp
     fast_math.cpp
     geometry.cpp
     half_math.cpp
@@ -15,7 +16,6 @@ set(sources
     integers.cpp
     interpolation.cpp
     inverse_trigonometry.cpp
-    libclc.cpp
     math.cpp
     pipes.cpp
     relations.cpp

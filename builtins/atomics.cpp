@@ -6,7 +6,7 @@
 namespace weft::builtins {
 namespace {
 
-// On x86 every read-modify-write is sequentially consistent, so other orders would only make more code to fold away.
+// Orders between these two would give the same instructions on x86 and nearly so on Arm, but more code to fold away.
 template <class T>
 bool compare_exchange(T* object, T* expected, T desired, int order) {
   T seen = *expected;

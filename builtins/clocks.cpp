@@ -1,4 +1,4 @@
-// cl_khr_kernel_clock. Every scope reads the time-stamp counter, which all cores share.
+// cl_khr_kernel_clock. Every scope reads the time-stamp counter, or Arm's system timer, which all cores share.
 #include "builtins/types.h"
 
 namespace weft::builtins {

@@ -1,4 +1,5 @@
 // The integer functions, with cl_khr_extended_bit_ops and cl_khr_integer_dot_product.
+#include "builtins/host_routines.h"
 #include "builtins/types.h"
 
 namespace weft::builtins {
@@ -101,12 +102,26 @@ uint mul24(uint x, uint y) { return x * y; }
 int mad24(int a, int b, int c) { return a * b + c; }
 uint mad24(uint a, uint b, uint c) { return a * b + c; }
 
-#define WEFT_DOT_PRODUCTS(A, B, Sum, signs)                                                                   \
-  Sum dot(Vector<A, 4> a, Vector<B, 4> b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }           \
-  Sum dot_acc_sat(Vector<A, 4> a, Vector<B, 4> b, Sum sum) { return Integers<Sum>::add_sat(dot(a, b), sum); } \
-  Sum dot_4x8packed_##signs##_##Sum(uint a, uint b) { return dot(bytes_of<A>(a), bytes_of<B>(b)); }           \
-  Sum dot_acc_sat_4x8packed_##signs##_##Sum(uint a, uint b, Sum sum) {                                        \
-    return dot_acc_sat(bytes_of<A>(a), bytes_of<B>(b), sum);                                                  \
+namespace {
+
+int products(auto a, auto b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
+
+template <class A, class B>
+uint packed_dot(uint a, uint b) {
+  if (Same<A, B> && host::has_dot_products()) return kSigned<A> ? host::signed_dot(a, b) : host::unsigned_dot(a, b);
+  return products(bytes_of<A>(a), bytes_of<B>(b));
+}
+
+}  // namespace
+
+#define WEFT_DOT_PRODUCTS(A, B, Sum, signs)                                                                      \
+  Sum dot(Vector<A, 4> a, Vector<B, 4> b) {                                                                      \
+    return Same<A, B> && host::has_dot_products() ? packed_dot<A, B>(as<uint>(a), as<uint>(b)) : products(a, b); \
+  }                                                                                                              \
+  Sum dot_acc_sat(Vector<A, 4> a, Vector<B, 4> b, Sum sum) { return Integers<Sum>::add_sat(dot(a, b), sum); }    \
+  Sum dot_4x8packed_##signs##_##Sum(uint a, uint b) { return packed_dot<A, B>(a, b); }                           \
+  Sum dot_acc_sat_4x8packed_##signs##_##Sum(uint a, uint b, Sum sum) {                                           \
+    return Integers<Sum>::add_sat(packed_dot<A, B>(a, b), sum);                                                  \
   }
 
 WEFT_DOT_PRODUCTS(uchar, uchar, uint, uu)

@@ -28,6 +28,7 @@ struct Math {
   static T fabs(T x) { return real::abs(x); }
   static T copysign(T x, T y) { return real::copysign(x, y); }
   static T mad(T a, T b, T c) { return real::mad(a, b, c); }
+  static T fdim(T x, T y) { return __builtin_isunordered(x, y) ? kNan<T> : (x > y ? x - y : 0); }
   static T nan(Unsigned<T> code) { return as<T>(bits_of(kNan<T>) | (code & ~kSignBit<T>)); }
 
   static T ceil(T x) { return real::ceil(x); }
@@ -109,6 +110,19 @@ struct Fraction {
 
 WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Fraction);
 template struct Fraction<half>;
+
+// For half too, whose neighbours are not those of a float.
+template <Real T>
+struct Neighbours {
+  static T nextafter(T x, T y) {
+    const auto stepped = as<T>(Unsigned<T>(bits_of(x) + ((x < y) == is_negative(x) ? -1 : 1)));
+    const T next = x == 0 ? real::copysign(as<T>(Unsigned<T>{1}), y) : stepped;
+    return __builtin_isunordered(x, y) ? kNan<T> : (x == y ? y : next);
+  }
+};
+
+WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Neighbours);
+template struct Neighbours<half>;
 
 double fma(double a, double b, double c) { return real::fma(a, b, c); }
 

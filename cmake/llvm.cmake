@@ -8,7 +8,12 @@ target_include_directories(weft_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIR
 # Debian's LLVMExtensions names Polly, which is not installed with it.
 set_target_properties(LLVMExtensions PROPERTIES INTERFACE_LINK_LIBRARIES LLVMSupport)
 
-llvm_map_components_to_libnames(llvm_libraries orcjit x86codegen x86asmparser passes linker irreader)
+# It also names Z3, which Weft never calls, by a path that is wrong when building for another architecture.
+get_target_property(support_needs LLVMSupport INTERFACE_LINK_LIBRARIES)
+list(FILTER support_needs EXCLUDE REGEX libz3)
+set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${support_needs}")
+
+llvm_map_components_to_libnames(llvm_libraries orcjit ${WEFT_ARCHITECTURE}codegen passes linker irreader)
 add_library(weft_llvm INTERFACE)
 target_link_libraries(weft_llvm INTERFACE weft_llvm_headers ${llvm_libraries})
 

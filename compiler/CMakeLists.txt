@@ -1,4 +1,4 @@
-add_library(weft_machine STATIC target/masked_loads.cpp target/x86.cpp)
+add_library(weft_machine STATIC target/machine.cpp target/masked_loads.cpp target/${WEFT_ARCHITECTURE}.cpp)
 target_link_libraries(weft_machine PUBLIC weft_target weft_llvm)
 
 # Everything that works on IR. The compiler library and weft-opt both link it.
@@ -58,6 +58,7 @@ add_library(
   passes/local_memory.cpp
   passes/long_blocks.cpp
   passes/meeting_points.cpp
+  passes/memory_order.cpp
   passes/mixed_wraps.cpp
   passes/outward_loops.cpp
   passes/private_atomics.cpp

@@ -92,6 +92,7 @@ inline constexpr llvm::StringLiteral kTrusted = "weft.trusted";
 // it keeps inside an object, since a stride says nothing about lanes on either side of a wrap.
 inline constexpr llvm::StringLiteral kGuard = "weft.guard";
 // On a load or a store: its lanes lie far apart, so it may be joined with its neighbours (passes/element_runs.h).
+// Its operand, if it has one, is the most that may be joined.
 inline constexpr llvm::StringLiteral kScattered = "weft.scattered";
 // On a function: it reports a failed check, so calls of it count for nothing in estimates and remarks.
 inline constexpr llvm::StringLiteral kReport = "weft-report";

@@ -1,6 +1,7 @@
 // Where Khronos's SPIR-V programs are. The runtime asks too, to know whether to offer SPIR-V, so there is no LLVM here.
 #pragma once
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,10 +21,24 @@ struct Tools {
   bool are_present() const { return !validator.empty() && !translator.empty(); }
 };
 
+// PATH, and then the bin/ of the prefix that has Weft in lib/weft/, as a conda environment that is not active does.
+inline const std::string& search_path() {
+  static const auto* const kPath = [] {
+    const char* variable = secure_getenv("PATH");
+    auto* path = new std::string(variable != nullptr ? variable : "/usr/bin");
+    Dl_info self{};
+    dladdr(kToolsAdvice.data(), &self);
+    const std::string_view library = self.dli_fname;
+    if (const size_t prefix_end = library.rfind("/lib/weft/"); prefix_end != std::string_view::npos)
+      path->append(":").append(library.substr(0, prefix_end)).append("/bin");
+    return path;
+  }();
+  return *kPath;
+}
+
 // Empty if there is none. Relative folders are passed over, since the host's working folder may be anyone's.
 inline std::string find_program(std::string_view name) {
-  const char* variable = secure_getenv("PATH");
-  for (std::string_view rest = variable != nullptr ? variable : "/usr/bin"; !rest.empty();) {
+  for (std::string_view rest = search_path(); !rest.empty();) {
     const std::string_view folder = rest.substr(0, rest.find(':'));
     rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
     std::string path = std::string(folder).append("/").append(name);

@@ -13,6 +13,7 @@ set_target_properties(weft weft-compiler PROPERTIES INSTALL_RPATH $ORIGIN)
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${manual})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual})
+install(FILES ${PROJECT_SOURCE_DIR}/tools/weftc/weftc.1 DESTINATION share/man/man1)
 install(SCRIPT register.cmake)
 
 if(WEFT_BUILD_SAMPLES)
@@ -29,13 +30,5 @@ endif()
 
 add_custom_target(installed_programs DEPENDS weft weftc ${samples})
 
-# Debian's LLVM and compilers ask for three things that glibc 2.34 and GCC 11 lack. libgcc.a has half conversions.
-add_library(weft_older_systems OBJECT older_systems.cpp)
-target_link_options(weft_older_systems INTERFACE
-                    LINKER:--wrap=arc4random,--wrap=_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
-foreach(target weft weft-compiler)
-  target_link_libraries(${target} PRIVATE weft_older_systems)
-endforeach()
-target_link_libraries(weft-compiler PRIVATE gcc)
-
 include(packages.cmake)
+include(python/wheel.cmake)

@@ -1,6 +1,8 @@
 find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc)
+if(NOT TARGET PkgConfig::hwloc)
+  pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc)
+endif()
 
 add_library(weft_scheduler STATIC
   allowance.cpp

@@ -1,1 +1,1 @@
-add_library(weft_target STATIC target.cpp x86.cpp)
+add_library(weft_target STATIC target.cpp ${WEFT_ARCHITECTURE}.cpp)

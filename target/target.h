@@ -8,7 +8,7 @@
 
 namespace weft::target {
 
-// The smallest page.
+// The smallest page. Calls to the system need the real size, which is getpagesize().
 inline constexpr size_t kPageBytes = 4096;
 inline constexpr size_t kCacheLineBytes = 64;
 
@@ -32,19 +32,29 @@ struct Target {
   bool has_half_conversions;
   // Of 1 / sqrt(x), with 14 right bits, for floats and doubles.
   bool has_fine_estimates = false;
+  // Each bit of a mask then chooses one bit of the result. Otherwise an element's top bit chooses all of it.
+  bool blends_bits = false;
+  // Without them, each constant takes a register or a load.
+  bool has_memory_operands = true;
+  // Of four bytes with four others of the same signedness, in each lane.
+  bool has_dot_products = false;
+  // One load or store then parts or interleaves two to four vectors.
+  bool has_structure_moves = false;
+  // Other threads see a thread's loads and stores in order, except that a load may pass a store.
+  bool keeps_memory_order = true;
   // Shuffles are cheap within blocks of this size.
   unsigned shuffle_block_bytes = 16;
   // No instruction faults for want of this alignment or less.
   unsigned unchecked_alignment = 8;
 
   VectorRoutines sleef;
-  VectorRoutines libmvec;
+  VectorRoutines libmvec{};  // Of no bytes where there is none.
 
   // Of 32 bits each.
   unsigned register_lanes() const { return register_bytes / 4; }
 };
 
-// Each has the instructions of those before it.
+// Those of the architecture that Weft is built for. Each has the instructions of those before it.
 std::span<const Target> all();
 inline const Target& oldest() { return all().front(); }
 

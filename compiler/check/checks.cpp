@@ -35,7 +35,7 @@ Expected<std::shared_ptr<CheckTable>> add_checks(Function& kernel, const KernelI
   if (checks.bounds || checks.races || checks.uninitialized) {
     KernelAccesses accesses = find_accesses(ir, info);
     std::optional<RaceChecks> races;
-    if (checks.races) races.emplace(ir, accesses, info, variant.facts);
+    if (checks.races) races.emplace(ir, accesses, info, variant);
     // After races are planned, since it adds accesses and uses of its own.
     if (checks.uninitialized) check_unwritten_values(ir, accesses);
     // From the end, so that splitting a block moves few instructions.

@@ -27,8 +27,12 @@ Plane second(Plane plane) { return plane == Plane::read ? Plane::second_read : P
 // Emits the checks of one access.
 class Shadowing {
  public:
-  Shadowing(CheckBuilder& ir, const Access& access, const ShadowWork& work, uint64_t items_in_step)
-      : ir_(ir), access_(access), work_(work), own_span_(items_in_step << abi::kItemShift) {}
+  Shadowing(CheckBuilder& ir, const Access& access, const ShadowWork& work, uint64_t items_in_step, bool needs_fences)
+      : ir_(ir),
+        access_(access),
+        work_(work),
+        needs_fences_(needs_fences && work.may_be_global),
+        own_span_(items_in_step << abi::kItemShift) {}
 
   void emit() {
     ir_.SetInsertPoint(access_.instruction);
@@ -169,6 +173,7 @@ class Shadowing {
     if (!found) return;
     ir_.rarely(found, [&] {
       if (work_.record != Plane::write) return report_race(other);
+      if (needs_fences_) ir_.CreateFence(AtomicOrdering::Acquire);
       ir_.when(ir_.CreateOr(differs(), found_other_kind), [&] { report_race(other); });
     });
   }
@@ -205,6 +210,7 @@ class Shadowing {
   }
 
   void after_write() {
+    if (needs_fences_) ir_.CreateFence(AtomicOrdering::Release);
     leave_stamp(Plane::write);
     if (!work_.meets_writes) return;
     Value* other = stamp_left_in(Plane::write);
@@ -214,6 +220,7 @@ class Shadowing {
   CheckBuilder& ir_;
   const Access& access_;
   const ShadowWork& work_;
+  bool needs_fences_;  // Between a value and its stamp.
   // Stamps that differ by less than these are of one work-item, of one phase but for that, and of one group.
   uint64_t own_span_;
   Value* phase_span_ = nullptr;
@@ -225,14 +232,15 @@ class Shadowing {
 }  // namespace
 
 // sub_group_barrier is a fence, and its phases are not counted.
-RaceChecks::RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Facts& facts)
+RaceChecks::RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Variant& variant)
     : ir_(ir),
-      plan_(plan_shadows(ir, accesses, facts)),
-      items_in_step_(plan_.has_fence ? std::max(info.sub_group_size, 1U) : 1) {}
+      plan_(plan_shadows(ir, accesses, variant.facts)),
+      items_in_step_(plan_.has_fence ? std::max(info.sub_group_size, 1U) : 1),
+      needs_fences_(!variant.target->keeps_memory_order) {}
 
 void RaceChecks::add(const Access& access) {
   const auto work = plan_.work.find(&access);
-  if (work != plan_.work.end()) Shadowing(ir_, access, work->second, items_in_step_).emit();
+  if (work != plan_.work.end()) Shadowing(ir_, access, work->second, items_in_step_, needs_fences_).emit();
 }
 
 }  // namespace weft::compiler

@@ -16,7 +16,7 @@ namespace weft::compiler {
 class RaceChecks {
  public:
   // Needs: no guards yet.
-  RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Facts& facts);
+  RaceChecks(CheckBuilder& ir, const KernelAccesses& accesses, const KernelInfo& info, const Variant& variant);
 
   // Needs: the access under its guard.
   void add(const Access& access);
@@ -25,6 +25,7 @@ class RaceChecks {
   CheckBuilder& ir_;
   ShadowPlan plan_;
   uint64_t items_in_step_;  // So many neighbours count as one work-item.
+  bool needs_fences_;
 };
 
 }  // namespace weft::compiler

@@ -9,6 +9,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -23,8 +24,6 @@ extern "C" void notify_debugger() asm("__jit_debug_register_code");
 
 namespace weft::compiler {
 namespace {
-
-using target::kPageBytes;
 
 // Edits a relocatable object in place.
 class ElfFile {
@@ -93,13 +92,14 @@ DebugImage::DebugImage(llvm::StringRef object, llvm::StringRef symbol, const voi
   const Elf64_Sym entry = file.symbol(symbol);
   Elf64_Shdr& code = file.sections()[entry.st_shndx];
   const uint64_t code_address = reinterpret_cast<uintptr_t>(address) - entry.st_value;
-  const uint64_t lead = code_address % kPageBytes;
+  const uint64_t page_bytes = getpagesize();
+  const uint64_t lead = code_address % page_bytes;
   file.link(entry.st_shndx, code_address);
 
   const uint64_t segment_offset = llvm::alignTo(bytes_.size(), alignof(Elf64_Phdr));
   code_pages_ = const_cast<char*>(static_cast<const char*>(address)) - entry.st_value - lead;
-  code_bytes_ = llvm::alignTo(lead + code.sh_size, kPageBytes);
-  code_offset_ = llvm::alignTo(segment_offset + sizeof(Elf64_Phdr), kPageBytes);
+  code_bytes_ = llvm::alignTo(lead + code.sh_size, page_bytes);
+  code_offset_ = llvm::alignTo(segment_offset + sizeof(Elf64_Phdr), page_bytes);
   code.sh_offset = code_offset_ + lead;
   file.header().e_phoff = segment_offset;
   file.header().e_phentsize = sizeof(Elf64_Phdr);
@@ -111,7 +111,7 @@ DebugImage::DebugImage(llvm::StringRef object, llvm::StringRef symbol, const voi
                               .p_paddr = code_address - lead,
                               .p_filesz = code_bytes_,
                               .p_memsz = code_bytes_,
-                              .p_align = kPageBytes};
+                              .p_align = page_bytes};
   bytes_.resize(code_offset_);
   std::memcpy(&bytes_[segment_offset], &segment, sizeof segment);
   bytes_.append(code_pages_, code_bytes_);

@@ -133,7 +133,9 @@ llvm::Error write_sources(const ObjectCode& object) {
 llvm::Expected<ObjectCode> compile_data(llvm::Module& module) {
   const Diagnostics& diagnostics = collect_diagnostics(module.getContext());
   llvm::StripDebugInfo(module);
-  auto bytes = emit(module, *make_target_machine(target::oldest()), llvm::CodeGenFileType::ObjectFile, diagnostics);
+  const auto target = make_target_machine(target::oldest());
+  retarget(module, *target);
+  auto bytes = emit(module, *target, llvm::CodeGenFileType::ObjectFile, diagnostics);
   if (!bytes) return bytes.takeError();
   return ObjectCode{std::move(*bytes)};
 }

@@ -67,7 +67,8 @@ Entry entry_for(const Routine& routine, unsigned element_bytes, const target::Ta
   const std::string name = routine.name.str();
   const bool is_float = element_bytes == sizeof(float);
   const std::string c_name = is_float ? name + "f" : name;
-  if (routine.source == Source::libm) return {.symbol = c_name, .lanes = 0};
+  if (routine.source == Source::libm || (routine.source == Source::libmvec && target.libmvec.bytes == 0))
+    return {.symbol = c_name, .lanes = 0};
 
   if (routine.source == Source::libmvec) {
     const unsigned lanes = target.libmvec.bytes / element_bytes;
@@ -109,29 +110,25 @@ llvm::Value* join(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> par
   return result;
 }
 
-// Replaces `call` by as many calls of `callee` as its lanes need.
-void replace_call(llvm::CallInst& call, llvm::FunctionCallee callee) {
+// Replaces `call` by as many uses of `part` as its lanes need. A part of no lanes takes scalars.
+void replace_call(llvm::CallInst& call, const LanewiseInstruction& part) {
   llvm::IRBuilder<> builder(&call);
-  llvm::Type* part_type = callee.getFunctionType()->getReturnType();
-  const unsigned count = part_type->isVectorTy() ? lanes_of(part_type) : 0;
   // Inactive lanes may hold poison, and the routines branch on their inputs.
   llvm::SmallVector<llvm::Value*, 2> inputs;
   for (llvm::Value* input : call.args()) inputs.push_back(builder.CreateFreeze(input));
   llvm::SmallVector<llvm::Value*, 8> parts;
-  for (unsigned first = 0; first < lanes_of(call.getType()); first += lanes_of(part_type)) {
+  for (unsigned first = 0; first < lanes_of(call.getType()); first += std::max(part.lanes, 1U)) {
     llvm::SmallVector<llvm::Value*, 2> arguments;
-    for (llvm::Value* input : inputs) arguments.push_back(slice(builder, input, first, count));
-    // An instruction may also take a value for the lanes that it leaves out, and a mask.
-    for (llvm::Type* type : callee.getFunctionType()->params().drop_front(arguments.size()))
-      arguments.push_back(llvm::Constant::getAllOnesValue(type));
-    parts.push_back(builder.CreateCall(callee, arguments));
+    for (llvm::Value* input : inputs) arguments.push_back(slice(builder, input, first, part.lanes));
+    parts.push_back(part.emit(builder, arguments));
   }
-  llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(*call.getFunction(), part_type->getPrimitiveSizeInBits());
+  llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(*call.getFunction(),
+                                                      parts.front()->getType()->getPrimitiveSizeInBits());
   call.replaceAllUsesWith(join(builder, parts, call.getType()));
   call.eraseFromParent();
 }
 
-llvm::FunctionCallee declare_routine(llvm::Function& lanewise, const Routine& routine, const target::Target& target) {
+LanewiseInstruction declare_routine(llvm::Function& lanewise, const Routine& routine, const target::Target& target) {
   const llvm::Type* result = lanewise.getReturnType();
   const unsigned element_bytes = result->getScalarSizeInBits() / 8;
   // Not a narrower routine for fewer lanes: SLEEF's AVX-512 forms give other NaNs than its AVX2 forms.
@@ -147,7 +144,9 @@ llvm::FunctionCallee declare_routine(llvm::Function& lanewise, const Routine& ro
   function->setDoesNotAccessMemory();
   function->setDoesNotThrow();
   function->setWillReturn();
-  return callee;
+  return {entry.lanes, [callee](llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> arguments) {
+            return builder.CreateCall(callee, arguments);
+          }};
 }
 
 llvm::StringRef routine_name(const llvm::Function& lanewise) {
@@ -159,16 +158,9 @@ const Routine* find_routine(const llvm::Function& lanewise) {
   return routine == kRoutines.end() ? nullptr : routine;
 }
 
-llvm::FunctionCallee declare_implementation(llvm::Function& lanewise, const target::Target& target) {
-  if (routine_name(lanewise) == "rsqrt_estimate") {
-    return declare_rsqrt_estimate(*lanewise.getParent(), target, lanes_of(lanewise.getReturnType()));
-  }
-  if (routine_name(lanewise) == "fine_rsqrt_estimate") {
-    return declare_fine_rsqrt_estimate(*lanewise.getParent(), *lanewise.getReturnType()->getScalarType(),
-                                       lanes_of(lanewise.getReturnType()));
-  }
-  const Routine* routine = find_routine(lanewise);
-  return routine == nullptr ? llvm::FunctionCallee() : declare_routine(lanewise, *routine, target);
+std::optional<LanewiseInstruction> find_implementation(llvm::Function& lanewise, const target::Target& target) {
+  if (const Routine* routine = find_routine(lanewise)) return declare_routine(lanewise, *routine, target);
+  return find_instruction(routine_name(lanewise), *lanewise.getReturnType(), target);
 }
 
 struct HostSymbols {
@@ -196,9 +188,9 @@ struct HostSymbols {
 void lower_lanewise_calls(llvm::Module& module, const target::Target& target) {
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     if (!function.getName().starts_with(primitive::kLanewisePrefix)) continue;
-    llvm::FunctionCallee callee = declare_implementation(function, target);
-    if (!callee) continue;
-    while (!function.use_empty()) replace_call(*llvm::cast<llvm::CallInst>(function.user_back()), callee);
+    const std::optional<LanewiseInstruction> part = find_implementation(function, target);
+    if (!part) continue;
+    while (!function.use_empty()) replace_call(*llvm::cast<llvm::CallInst>(function.user_back()), *part);
     function.eraseFromParent();
   }
 }

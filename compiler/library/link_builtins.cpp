@@ -124,6 +124,7 @@ llvm::Error link_builtins(llvm::Module& module, const target::Target& target) {
   }
   answer_query(module, "__weft_has_fma", target.has_fma);
   answer_query(module, "__weft_has_fine_estimates", target.has_fine_estimates);
+  answer_query(module, "__weft_has_dot_products", target.has_dot_products);
   for (const auto& [shard, served] : requests) {
     for (const auto& [wrapper, overload] : served) {
       restore_address_spaces(*wrapper);

@@ -1,6 +1,6 @@
 // A build step: turns Clang's bitcode for builtins/ into the archive that archive.h describes.
 //
-//   weft-pack-builtins ARCHIVE LIBCLC BITCODE...
+//   weft-pack-builtins ARCHIVE BITCODE...
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Demangle/Demangle.h>
@@ -8,7 +8,6 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
-#include <llvm/Linker/Linker.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -31,7 +30,7 @@ void require(bool condition, const llvm::Twine& failure) {
 
 std::unique_ptr<llvm::Module> open_bitcode(const char* path, llvm::LLVMContext& context) {
   llvm::SMDiagnostic diagnostic;
-  auto module = llvm::getLazyIRFileModule(path, diagnostic, context);
+  auto module = llvm::parseIRFile(path, diagnostic, context);
   require(module != nullptr, llvm::Twine(path) + ": " + diagnostic.getMessage());
   module->setTargetTriple({});
   module->setDataLayout("");
@@ -130,11 +129,8 @@ void make_portable(llvm::Instruction& instruction) {
 
 class Packer {
  public:
-  explicit Packer(const char* libclc) : libclc_(libclc) {}
-
   void add(const char* path) {
     const std::unique_ptr<llvm::Module> module = open_bitcode(path, context_);
-    kExitOnError(module->materializeAll());
     std::map<std::string, std::vector<const llvm::Function*>> overloads;
     for (llvm::Function& function : *module) {
       if (function.isDeclaration() || function.isDiscardableIfUnused()) continue;
@@ -142,8 +138,6 @@ class Packer {
       function.setName(key);
       overloads[key.substr(0, key.find('('))].push_back(&function);
     }
-    require(!llvm::Linker::linkModules(*module, open_bitcode(libclc_, context_), llvm::Linker::LinkOnlyNeeded),
-            "cannot link libclc");
     require(module->global_empty(), llvm::Twine(path) + " has a table");
     while (!module->named_metadata_empty()) module->named_metadata_begin()->eraseFromParent();
     module->setSourceFileName("");
@@ -205,7 +199,6 @@ class Packer {
     }
   }
 
-  const char* libclc_;
   llvm::LLVMContext context_;
   std::map<std::string, ArchiveEntry> entries_;
   std::string data_;
@@ -216,9 +209,9 @@ class Packer {
 
 int main(int count, char** arguments) {
   using namespace weft::compiler;
-  require(count > 3, "usage: weft-pack-builtins ARCHIVE LIBCLC BITCODE...");
-  Packer packer(arguments[2]);
-  for (const char* path : std::span(arguments, count).subspan(3)) packer.add(path);
+  require(count > 2, "usage: weft-pack-builtins ARCHIVE BITCODE...");
+  Packer packer;
+  for (const char* path : std::span(arguments, count).subspan(2)) packer.add(path);
   kExitOnError(llvm::writeToOutput(arguments[1], [&](llvm::raw_ostream& out) {
     packer.write(out);
     return llvm::Error::success();

@@ -4,10 +4,12 @@
 
 #include <array>
 
-// For half, integer powers, `long long` and `long double`. In OpenCL C, Clang makes the last two 128 bits wide.
+#include "compiler/target/machine.h"
+
+// For integer powers, `long long` and `long double`. In OpenCL C, Clang makes the last two 128 bits wide.
 // clang-format off
 #define WEFT_LIBGCC_ROUTINES(each)                                                                                \
-  each(extendhfsf2) each(extendhfdf2) each(truncsfhf2) each(truncdfhf2) each(powisf2) each(powidf2)               \
+  each(powisf2) each(powidf2)                                                                                     \
   each(divti3) each(modti3) each(udivti3) each(umodti3)                                                           \
   each(floattihf) each(floattisf) each(floattidf) each(floatuntihf) each(floatuntisf) each(floatuntidf)           \
   each(fixhfti) each(fixsfti) each(fixdfti) each(fixunshfti) each(fixunssfti) each(fixunsdfti)                    \
@@ -42,11 +44,12 @@ constexpr auto kIntrinsicRoutines = std::to_array<const char*>({
 std::map<std::string, const void*> support_routines() {
 #define WEFT_ADDRESS(name) {"__" #name, reinterpret_cast<const void*>(&libgcc::name)},
   std::map<std::string, const void*> addresses = {WEFT_LIBGCC_ROUTINES(WEFT_ADDRESS)};
+  addresses.merge(machine_routines());
   const auto add = [&](const std::string& name) {
     if (const void* address = dlsym(RTLD_DEFAULT, name.c_str())) addresses[name] = address;
   };
   for (const std::string routine : kIntrinsicRoutines) {
-    for (const char* suffix : {"", "f", "f128"}) add(routine + suffix);
+    for (const char* suffix : {"", "f", "l", "f128"}) add(routine + suffix);
   }
   for (const char* name : {"memcpy", "memmove", "memset"}) add(name);
   return addresses;

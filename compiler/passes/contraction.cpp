@@ -14,7 +14,7 @@ void resolve_contraction(Module& module, const target::Target& target) {
       IRBuilder<> ir(call);
       ir.setFastMathFlags(call->getFastMathFlags());
       const SmallVector<Value*, 3> operands(call->args());
-      // No instruction set of ours fuses halves.
+      // Few instruction sets fuse halves, so none does here.
       const bool fuses = target.has_fma && !call->getType()->getScalarType()->isHalfTy();
       call->replaceAllUsesWith(fuses ? ir.CreateFMA(operands[0], operands[1], operands[2])
                                      : ir.CreateFAdd(ir.CreateFMul(operands[0], operands[1]), operands[2]));

@@ -36,6 +36,14 @@ unsigned elements_at(const Value* address) {
   return vector ? vector->getNumElements() : 0;
 }
 
+// How many accesses at most are joined with this one.
+size_t longest_run(const Instruction& access, const Value* vector) {
+  if (const unsigned elements = elements_at(vector)) return elements;
+  const MDNode* mark = access.getMetadata(mark::kScattered);
+  if (mark->getNumOperands() != 0) return mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue();
+  return 8 * kRunBytes / getLoadStoreType(&access)->getScalarSizeInBits();
+}
+
 Vectors find_elements(BasicBlock& block, unsigned opcode) {
   Vectors vectors;
   for (Instruction& access : block) {
@@ -119,9 +127,23 @@ void mark_scattered_accesses(Function& function, const Shapes& shapes, unsigned 
   }
 }
 
+void mark_structure_fields(Function& function, const Shapes& shapes, unsigned width) {
+  for (Instruction& access : instructions(function)) {
+    Value* address = getLoadStorePointerOperand(&access);
+    if (!address || address->getType()->getPointerAddressSpace() == kPrivateSpace) continue;
+    const Type* type = getLoadStoreType(&access);
+    const int64_t bytes = type->isVectorTy() ? 0 : type->getScalarSizeInBits() / 8;
+    const Stride stride = find_pattern(shapes, address, width).stride;
+    if (bytes == 0 || !stride || *stride % bytes != 0 || *stride <= bytes || *stride > kMaxElementsPerLane * bytes)
+      continue;
+    Constant* fields = ConstantInt::get(Type::getInt64Ty(function.getContext()), *stride / bytes);
+    access.setMetadata(mark::kScattered, MDNode::get(function.getContext(), ConstantAsMetadata::get(fields)));
+  }
+}
+
 void explain_element_runs(const Function& function, Remarks& remarks) {
   for (const Instruction& access : instructions(function)) {
-    if (!access.hasMetadata(mark::kScattered) || could_join_a_run(access)) continue;
+    if (!access.hasMetadata(mark::kScattered) || !getLoadStoreType(&access)->isVectorTy()) continue;
     remarks.note(Transformation::element_runs);
     remarks.add(access, "each work-item moves neighbouring elements together");
   }
@@ -132,8 +154,7 @@ PreservedAnalyses JoinElements::run(Function& function, FunctionAnalysisManager&
     for (const unsigned opcode : {Instruction::Load, Instruction::Store}) {
       for (const auto& [key, elements] : find_elements(block, opcode)) {
         const auto [vector, type] = key;
-        const size_t most =
-            elements_at(vector) != 0 ? elements_at(vector) : 8 * kRunBytes / type->getScalarSizeInBits();
+        const size_t most = longest_run(*elements.front().access, vector);
         for (ArrayRef<Element> rest = elements; !rest.empty();) {
           AAResults& aliases = analyses.getResult<AAManager>(function);
           size_t count = 1;

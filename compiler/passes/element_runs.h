@@ -21,7 +21,10 @@ bool could_join_a_run(const llvm::Instruction& access);
 
 // Sets mark::kScattered. Needs: shapes across a vector.
 void mark_scattered_accesses(llvm::Function& function, const Shapes& shapes, unsigned width);
-// Says which of them have been joined.
+// The same for the fields of structures of two to four elements, on a CPU that moves whole structures best. The mark
+// holds their number.
+void mark_structure_fields(llvm::Function& function, const Shapes& shapes, unsigned width);
+// Says which accesses have been joined.
 void explain_element_runs(const llvm::Function& function, Remarks& remarks);
 
 struct JoinElements : llvm::PassInfoMixin<JoinElements> {

@@ -40,6 +40,7 @@
 #include "compiler/passes/local_memory.h"
 #include "compiler/passes/long_blocks.h"
 #include "compiler/passes/meeting_points.h"
+#include "compiler/passes/memory_order.h"
 #include "compiler/passes/outward_loops.h"
 #include "compiler/passes/private_atomics.h"
 #include "compiler/passes/private_memory.h"
@@ -79,9 +80,9 @@ constexpr StringLiteral kCombine = "early-cse,instcombine<no-verify-fixpoint>";
 constexpr StringLiteral kTidyRegion = "early-cse,adce,simplifycfg";
 constexpr StringLiteral kTidyWideRegion = "early-cse,adce,simplifycfg,jump-threading";
 
-constexpr StringLiteral kOptimise =
-    "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,"
-    "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg";
+constexpr StringLiteral kOptimise = "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,";
+constexpr StringLiteral kCombineShuffles = "vector-combine,";
+constexpr StringLiteral kCleanUp = "instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
 constexpr StringLiteral kStepAddresses = "loop-simplify,step-addresses-through-loops,adce,simplifycfg";
 
@@ -304,7 +305,11 @@ class Pipeline {
   void vectorize(Region& region) {
     if (width_.width == 1) return;
     Function& scalar = *region.function;
-    mark_scattered_accesses(scalar, Shapes(scalar, across(Scope::vector, scalar, facts_)), width_.width);
+    {
+      const Shapes shapes(scalar, across(Scope::vector, scalar, facts_));
+      mark_scattered_accesses(scalar, shapes, width_.width);
+      if (target_.has_structure_moves) mark_structure_fields(scalar, shapes, width_.width);
+    }
     optimise(scalar, "join-elements");
     explain_element_runs(scalar, remarks_);
     const WidenOptions options{width_.width, target_, costs_, scalar.getArg(kItemMemory), choices_.rows > 1};
@@ -349,8 +354,11 @@ class Pipeline {
   }
 
   void finish() {
+    // That pass shortens a load whose last element is unused, which is then no longer one of whole structures.
+    const bool keeps_shuffles = target_.has_structure_moves && width_.width > 1;
+    const std::string passes = (kOptimise + (keeps_shuffles ? "" : kCombineShuffles.str()) + kCleanUp).str();
     for (Function& function : module_) {
-      optimise(function, kOptimise);
+      optimise(function, passes);
       // Nothing is known of the pointers that a function which stayed a call follows.
       if (facts_.fits_32_bits && !function.getName().starts_with(kProgramPrefix)) optimise(function, kStepAddresses);
       // Addresses are steps by now, so an index that may wrap is no obstacle.
@@ -359,12 +367,13 @@ class Pipeline {
     }
     // Late, so that LLVM has hoisted and merged math calls as wholes.
     lower_lanewise_calls(module_, target_);
-    forbid_unfused_estimates(module_, target_);
+    if (!target_.keeps_memory_order) order_memory(module_, kernel_);
+    guide_code_generator(module_, target_);
     // The optimiser would undo these.
     for (Function& function : module_) {
       if (!target_.has_half_conversions) expand_half_conversions(function);
       if (choices_.streams_output) align_streamed_stores(function, target_);
-      if (width_.width > 1 && !target_.has_mask_registers) widen_masks(function);
+      if (width_.width > 1 && !target_.has_mask_registers) widen_masks(function, target_);
     }
     if (optimises_ && kernel_.uses_barriers && width_.width > 1)
       prefetch_next_tiles(*function_, variant_, width_.width, remarks_);
@@ -481,6 +490,7 @@ class Pipeline {
 
 Expected<CodeInfo> lower_kernel(Module& module, const KernelInfo& kernel, const Variant& variant, const Effort& effort,
                                 TargetMachine& machine, StepObserver observer) {
+  retarget(module, machine);
   return Pipeline(module, kernel, variant, effort, machine, observer).run();
 }
 

@@ -17,8 +17,7 @@ llvm::Expected<std::string> list_kernels(const BinaryContents& program, std::spa
   const Diagnostics& diagnostics = collect_diagnostics(context);
   const auto target = make_target_machine(kernels.empty() ? target::oldest() : *kernels.front().variant.target);
   llvm::Module all("kernels", context);
-  all.setTargetTriple(target->getTargetTriple());
-  all.setDataLayout(target->createDataLayout());
+  retarget(all, *target);
   llvm::Linker linker(all);
 
   std::string text;

@@ -2,8 +2,6 @@
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -13,23 +11,35 @@
 #include "compiler/target/masked_loads.h"
 
 namespace weft::compiler {
+
+// Only their addresses matter here.
+namespace libgcc {
+void half_to_float() asm("__extendhfsf2");
+void half_to_double() asm("__extendhfdf2");
+void float_to_half() asm("__truncsfhf2");
+void double_to_half() asm("__truncdfhf2");
+}  // namespace libgcc
+
 namespace {
 
-constexpr llvm::StringLiteral kTargetTriple = "x86_64-unknown-linux-gnu";
+bool initialise() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  keep_masked_loads_apart();
+  return true;
+}
 
-const llvm::Target& x86_target() {
-  static const llvm::Target* const kTarget = [] {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    // Below this many blocks, CodeGenPrepare starts again after each change, which takes quadratic time.
-    llvm::cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", "0");
-    keep_masked_loads_apart();
-    std::string error;
-    return llvm::TargetRegistry::lookupTarget(llvm::Triple(kTargetTriple), error);
-  }();
-  return *kTarget;
+LanewiseInstruction estimate(llvm::Intrinsic::ID id, unsigned lanes) {
+  return {lanes, [id](llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> inputs) {
+            llvm::Function* callee = llvm::Intrinsic::getOrInsertDeclaration(ir.GetInsertBlock()->getModule(), id);
+            llvm::SmallVector<llvm::Value*, 3> arguments(inputs);
+            // It may also take a value for the lanes that it leaves out, and a mask.
+            for (llvm::Type* type : callee->getFunctionType()->params().drop_front(inputs.size()))
+              arguments.push_back(llvm::Constant::getAllOnesValue(type));
+            return ir.CreateCall(callee, arguments);
+          }};
 }
 
 // Naming a CPU brings its instructions along with its tuning, so those that `target` lacks are turned off.
@@ -55,35 +65,41 @@ llvm::StringRef tuning_cpu() {
 }
 
 std::unique_ptr<llvm::TargetMachine> make_target_machine(const target::Target& target, llvm::StringRef cpu) {
-  llvm::TargetOptions options;
-  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  return std::unique_ptr<llvm::TargetMachine>(
-      x86_target().createTargetMachine(llvm::Triple(kTargetTriple), cpu, feature_list(target, cpu), options,
-                                       llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+  [[maybe_unused]] static const bool kIsInitialised = initialise();
+  return make_target_machine("x86_64-unknown-linux-gnu", cpu, feature_list(target, cpu));
 }
 
 void create_store_fence(llvm::IRBuilderBase& ir) { ir.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {}); }
 
-// AVX-512's own estimate is another one, so the 256-bit form serves there too.
-llvm::Function* declare_rsqrt_estimate(llvm::Module& module, const target::Target& target, unsigned lanes) {
-  const bool is_wide = target.register_lanes() > 4 && lanes > 4;
-  return llvm::Intrinsic::getOrInsertDeclaration(
-      &module, is_wide ? llvm::Intrinsic::x86_avx_rsqrt_ps_256 : llvm::Intrinsic::x86_sse_rsqrt_ps);
-}
-
-llvm::Function* declare_fine_rsqrt_estimate(llvm::Module& module, const llvm::Type& element, unsigned lanes) {
+std::optional<LanewiseInstruction> find_instruction(llvm::StringRef routine, const llvm::Type& type,
+                                                    const target::Target& target) {
   using namespace llvm::Intrinsic;
-  const bool is_wide = lanes * element.getScalarSizeInBits() > 256;
-  if (element.isFloatTy())
-    return getOrInsertDeclaration(&module, is_wide ? x86_avx512_rsqrt14_ps_512 : x86_avx512_rsqrt14_ps_256);
-  return getOrInsertDeclaration(&module, is_wide ? x86_avx512_rsqrt14_pd_512 : x86_avx512_rsqrt14_pd_256);
+  const uint64_t bits = type.getPrimitiveSizeInBits();
+  // AVX-512's own estimate is another one, so the 256-bit form serves there too.
+  if (routine == "rsqrt_estimate") {
+    return target.register_lanes() > 4 && bits > 128 ? estimate(x86_avx_rsqrt_ps_256, 8)
+                                                     : estimate(x86_sse_rsqrt_ps, 4);
+  }
+  if (routine != "fine_rsqrt_estimate") return std::nullopt;
+  if (type.getScalarType()->isFloatTy())
+    return bits > 256 ? estimate(x86_avx512_rsqrt14_ps_512, 16) : estimate(x86_avx512_rsqrt14_ps_256, 8);
+  return bits > 256 ? estimate(x86_avx512_rsqrt14_pd_512, 8) : estimate(x86_avx512_rsqrt14_pd_256, 4);
 }
 
-void forbid_unfused_estimates(llvm::Module& module, const target::Target& target) {
+// Relaxed math lets the code generator divide by refining an estimate. Without FMA, that misses OpenCL's 2.5 ulp.
+void guide_code_generator(llvm::Module& module, const target::Target& target) {
   if (target.has_fma) return;
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) function.addFnAttr("reciprocal-estimates", "!divf,!vec-divf");
   }
+}
+
+std::map<std::string, const void*> machine_routines() {
+  const auto address = [](auto* function) { return reinterpret_cast<const void*>(function); };
+  return {{"__extendhfsf2", address(libgcc::half_to_float)},
+          {"__extendhfdf2", address(libgcc::half_to_double)},
+          {"__truncsfhf2", address(libgcc::float_to_half)},
+          {"__truncdfhf2", address(libgcc::double_to_half)}};
 }
 
 void preserve_all_registers(llvm::Function& function) {

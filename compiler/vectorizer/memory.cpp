@@ -19,6 +19,8 @@ namespace {
 
 using target::kPageBytes;
 
+constexpr int64_t kMostVectorsInStructure = 4;
+
 using Addresses = SmallVector<Value*, 16>;
 
 class Access {
@@ -101,7 +103,8 @@ class Access {
 
   Parts strided(int64_t stride) {
     if (stride == 0) return at_one_address();
-    if (!is_dense(stride) || transposes_in_blocks(lanes_, type_)) return row_by_row(strided_addresses(stride));
+    if (!is_dense(stride) || (transposes_in_blocks(lanes_, type_) && !is_structure_move(stride)))
+      return row_by_row(strided_addresses(stride));
     const Range range = range_of(stride);
     return is_load() ? load_range(range) : store_range(range);
   }
@@ -146,6 +149,12 @@ class Access {
     const int64_t step = std::abs(stride / element_bytes_);
     if (step == 0 || step == count_) return true;
     return step > count_ && step <= kMaxElementsPerLane * count_ && (is_load() || is_scratch());
+  }
+
+  // The code generator then makes one instruction of a range's access and its shuffles.
+  bool is_structure_move(int64_t stride) const {
+    return lanes_.options.target.has_structure_moves && !lanes_.mask && count_ <= kMostVectorsInStructure &&
+           stride == count_ * element_bytes_;
   }
 
   // No other thread sees such memory, and it has margins, so inactive lanes may read it and write it back.

@@ -16,9 +16,13 @@ bool is_mask(const Value* value) { return value->getType()->isVectorTy() && valu
 
 Type* wide_type(const Value* mask) { return mask->getType()->getWithNewBitWidth(32); }
 
+bool has_words(const Value* value) { return value->getType()->getScalarSizeInBits() == 32; }
+
+bool compares_words(const Value* mask) { return isa<CmpInst>(mask) && has_words(cast<CmpInst>(mask)->getOperand(0)); }
+
 class MaskWidener {
  public:
-  explicit MaskWidener(Function& function) : ir_(function.getContext()) {
+  MaskWidener(Function& function, bool blends_bits) : ir_(function.getContext()), blends_bits_(blends_bits) {
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
       for (Instruction& instruction : *block) {
         if (is_mask(&instruction)) masks_.push_back(&instruction);
@@ -33,8 +37,10 @@ class MaskWidener {
       const bool leaves_block = any_of(mask->users(), [&](const User* user) {
         return isa<PHINode>(user) || cast<Instruction>(user)->getParent() != mask->getParent();
       });
-      if (isa<PHINode>(mask) || leaves_block || (is_logic(mask) && any_of(mask->operand_values(), is_widened)))
-        wide(mask);
+      const bool joins_wide_masks =
+          is_logic(mask) && (any_of(mask->operand_values(), is_widened) ||
+                             (blends_bits_ && any_of(mask->operand_values(), compares_words)));
+      if (isa<PHINode>(mask) || leaves_block || joins_wide_masks) wide(mask);
     }
     for (Instruction* mask : masks_) {
       auto* phi = dyn_cast<PHINode>(mask);
@@ -99,19 +105,46 @@ class MaskWidener {
       if (is_replaced(user)) continue;
       if (!is_replaced(&mask) && user->getParent() == mask.getParent()) continue;
       ir_.SetInsertPoint(user);
+      if (blends_bits_) use_all_bits(*user, wide_[&mask]);
       use.set(ir_.CreateIsNeg(wide_[&mask]));
     }
   }
 
+  // Leaves `user` unused, if it is a blend or tells only whether any or all lanes are set.
+  void use_all_bits(Instruction& user, Value* mask) {
+    if (isa<SelectInst>(user) && has_words(&user)) {
+      // The arm that is not chosen may be poison.
+      const auto arm = [&](unsigned index) {
+        return ir_.CreateBitCast(ir_.CreateFreeze(user.getOperand(index)), mask->getType());
+      };
+      Value* chosen = ir_.CreateAnd(mask, arm(1));
+      Value* blend = ir_.CreateOr(chosen, ir_.CreateAnd(ir_.CreateNot(mask), arm(2)));
+      user.replaceAllUsesWith(ir_.CreateBitCast(blend, user.getType()));
+    } else if (isa<BitCastInst>(user) && user.getType()->isIntegerTy()) {
+      for (User* test : user.users()) {
+        auto* comparison = dyn_cast<ICmpInst>(test);
+        if (!comparison || !comparison->isEquality()) continue;
+        const bool asks_for_all = match(comparison->getOperand(1), m_AllOnes());
+        if (!asks_for_all && !match(comparison->getOperand(1), m_Zero())) continue;
+        // By signs, as for other uses: an undefined lane may hold any bits.
+        Value* holds =
+            ir_.CreateIsNeg(asks_for_all ? ir_.CreateIntMaxReduce(mask, true) : ir_.CreateIntMinReduce(mask, true));
+        const bool is_equal = comparison->getPredicate() == ICmpInst::ICMP_EQ;
+        comparison->replaceAllUsesWith(is_equal == asks_for_all ? holds : ir_.CreateNot(holds));
+      }
+    }
+  }
+
   IRBuilder<> ir_;
+  const bool blends_bits_;
   SmallVector<Instruction*> masks_;
   DenseMap<const Value*, Value*> wide_;
 };
 
 }  // namespace
 
-void widen_masks(Function& function) {
-  if (!function.isDeclaration()) MaskWidener(function).run();
+void widen_masks(Function& function, const target::Target& target) {
+  if (!function.isDeclaration()) MaskWidener(function, target.blends_bits).run();
 }
 
 }  // namespace weft::compiler

@@ -5,13 +5,17 @@
 //
 //   %m = fcmp ...;  ...;  select %m   =>   %w = sext (fcmp ...);  ...;  select (icmp slt %w, 0)
 //
+// Where blends read every bit, that comparison would be an instruction, so %w itself is blended with, or reduced.
+//
 // Needs: no InstCombine afterwards, which would undo it.
 #pragma once
 
 #include <llvm/IR/Function.h>
 
+#include "target/target.h"
+
 namespace weft::compiler {
 
-void widen_masks(llvm::Function& function);
+void widen_masks(llvm::Function& function, const target::Target& target);
 
 }  // namespace weft::compiler

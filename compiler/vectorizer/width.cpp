@@ -69,7 +69,7 @@ bool feeds_itself(const Instruction* load) {
 
 // Several registers for each value give the processor independent work, while they all fit.
 unsigned registers_per_value(const Function& item, const Shapes& shapes, const Estimate& estimate,
-                             const TargetTransformInfo& costs) {
+                             const target::Target& target, const TargetTransformInfo& costs) {
   const unsigned size = item.getParent()->getInstructionCount();  // With the functions that stayed calls.
   if (size > kMaxInstructionsForMoreRegisters || estimate.wide_size > kMaxWideSizeForMoreRegisters) return 1;
   // Spills cost little beside such waits.
@@ -86,7 +86,7 @@ unsigned registers_per_value(const Function& item, const Shapes& shapes, const E
   const auto accesses = count_if(instructions(item), IsaPred<LoadInst, StoreInst>);
   const bool has_long_chains =
       size >= kChainInstructionsPerAccess * accesses && size <= kMaxInstructionsForMoreRegisters / 3;
-  return (has_wide_values ? 1 : 2) * (has_long_chains ? 2 : 1);
+  return std::min((has_wide_values ? 1 : 2) * (has_long_chains ? 2 : 1), target.has_memory_operands ? 4 : 2);
 }
 
 // Scalar code may win where work-items take different paths, touch scattered memory or have vectors of their own.
@@ -151,7 +151,7 @@ WidthChoice choose_width(Function& item, const Shapes& shapes, const SpinWait& w
   }
   if (row != 0 && row < lanes)
     return choose(std::max<unsigned>(std::bit_ceil(row), kNarrowestVector), "its rows are short");
-  const unsigned wanted = lanes * registers_per_value(item, shapes, estimate, costs);
+  const unsigned wanted = lanes * registers_per_value(item, shapes, estimate, *variant.target, costs);
   const auto width = std::min<uint64_t>(wanted, std::max<uint64_t>(lanes, variant.row_multiple()));
   return choose(width, width == lanes ? "one register" : "several registers");
 }

@@ -222,7 +222,8 @@ void answer_language(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
       if (!offers("cl_khr_integer_dot_product")) Answer::unknown(name);
-      return answer.value<cl_device_integer_dot_product_acceleration_properties_khr>({});
+      return answer.value<cl_device_integer_dot_product_acceleration_properties_khr>(
+          {device.target().has_dot_products, device.target().has_dot_products, CL_FALSE, CL_FALSE, CL_FALSE, CL_FALSE});
     default:
       if (!answer_spirv(name, answer)) answer_memory(device, name, answer);
   }

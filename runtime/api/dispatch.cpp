@@ -1,8 +1,6 @@
 // The table through which the ICD loader reaches every entry point. Each object begins with a pointer to it.
 #include <CL/cl_icd.h>
 
-#include <cstddef>
-
 #include "runtime/api/refusal.h"
 #include "runtime/core/object.h"
 
@@ -168,10 +166,17 @@ const cl_icd_dispatch kThrough30 = {
     .clSetContextDestructorCallback = clSetContextDestructorCallback,
 };
 
+// Newer headers have the slot of OpenCL 3.1 themselves.
+template <class Table>
+Table with_newer_slots(Table table) {
+  if constexpr (requires { table.clGetKernelSuggestedLocalWorkSize; }) {
+    table.clGetKernelSuggestedLocalWorkSize = reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR);
+  }
+  return table;
+}
+
 }  // namespace
 
-static_assert(offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void*) == sizeof(cl_icd_dispatch));
-
-const core::Dispatch core::kDispatch = {kThrough30, clGetKernelSuggestedLocalWorkSizeKHR};
+const core::Dispatch core::kDispatch = {with_newer_slots(kThrough30), clGetKernelSuggestedLocalWorkSizeKHR};
 
 }  // namespace weft

@@ -32,13 +32,18 @@ uint32_t leading_number(const std::string& text) { return std::strtoul(text.c_st
 
 std::string cpu_name() {
   const std::string name = cpu_info("model name");
-  return name.empty() ? "CPU" : name;
+  if (!name.empty()) return name;
+  // Linux has only numbers for Arm's.
+  const std::string part = cpu_info("CPU part");
+  return part.empty() ? "CPU" : "Arm CPU (implementer " + cpu_info("CPU implementer") + ", part " + part + ")";
 }
 
 uint32_t megahertz() {
   const std::string kilohertz = first_word("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
   // Virtual machines have no frequency driver.
-  return kilohertz.empty() ? leading_number(cpu_info("cpu MHz")) : leading_number(kilohertz) / 1000;
+  const uint32_t known = kilohertz.empty() ? leading_number(cpu_info("cpu MHz")) : leading_number(kilohertz) / 1000;
+  // On Arm they tell nothing at all, and programs that rank devices by their clocks would pass over a zero.
+  return known != 0 ? known : 1000;
 }
 
 uint64_t memory_bytes() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }

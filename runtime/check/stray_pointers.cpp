@@ -1,12 +1,12 @@
 #include "runtime/check/stray_pointers.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "runtime/check/allocations.h"
 #include "runtime/core/shared_allocation.h"
-#include "target/target.h"
 
 namespace weft::check {
 namespace {
@@ -47,9 +47,10 @@ std::optional<Region> StrayPointers::meant_by(uint64_t address, uint64_t root) c
 }
 
 bool StrayPointers::is_mapped(uint64_t address) {
-  const uint64_t page = address / target::kPageBytes;
+  const uint64_t page_bytes = getpagesize();
+  const uint64_t page = address / page_bytes;
   unsigned char is_resident = 0;
-  if (page != last_mapped_page_ && mincore(reinterpret_cast<void*>(page * target::kPageBytes), 1, &is_resident) != 0)
+  if (page != last_mapped_page_ && mincore(reinterpret_cast<void*>(page * page_bytes), 1, &is_resident) != 0)
     return false;
   last_mapped_page_ = page;
   return true;

@@ -1,5 +1,7 @@
 #include "runtime/core/pending_commands.h"
 
+#include <atomic>
+
 #include "scheduler/stream.h"
 
 namespace weft::core {
@@ -10,6 +12,7 @@ void PendingCommands::add(const std::shared_ptr<Command>& command) {
   const std::scoped_lock lock(mutex_);
   if (commands_.size() == commands_.capacity()) {
     std::erase_if(commands_, [](const std::weak_ptr<Command>& earlier) { return earlier.expired(); });
+    std::atomic_thread_fence(std::memory_order_acquire);
     // With half of the room free, sweeping costs each command a constant.
     commands_.reserve(2 * commands_.size());
   }
@@ -23,6 +26,8 @@ void PendingCommands::wait() const {
   for (const std::weak_ptr<Command>& pending : commands) {
     if (const std::shared_ptr<Command> command = pending.lock()) command->stream().wait(*command);
   }
+  // Finding that a pointer has expired orders nothing.
+  std::atomic_thread_fence(std::memory_order_acquire);
 }
 
 }  // namespace weft::core

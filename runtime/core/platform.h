@@ -16,7 +16,7 @@ namespace weft::core {
 
 inline constexpr std::string_view kVendor = "Weft";
 inline constexpr std::string_view kRelease = WEFT_VERSION;
-inline constexpr std::string_view kNoDeviceReason = "Weft needs a CPU with SSE4.1";
+inline constexpr std::string_view kNoDeviceReason = "Weft needs a CPU with SSE4.1 or NEON";
 
 class Device : public Object<Device, _cl_device_id, Kind::device> {
  public:

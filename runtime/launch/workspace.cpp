@@ -99,6 +99,7 @@ void run_groups(const KernelCall& call, abi::Chunks& groups) {
   for (const size_t margin : {local_offset - 1, scratch_offset - 1, total - 1}) pages.data()[margin] = {};
 
   const auto body = [&] {
+    target::see_new_code();
     const target::FloatMode mode(call.flushes_denormals);
     do {
       call.entry(call.launch, pages.data() + local_offset, pages.data() + scratch_offset, &groups);

@@ -76,7 +76,7 @@ class LinkTest : public ::testing::Test {
   }
 
   std::unique_ptr<llvm::Module> link(const std::string& source, const std::string& options = "",
-                                     const target::Target& isa = *target::find("avx2")) {
+                                     const target::Target& isa = target::all().back()) {
     auto module = translate(source, options);
     EXPECT_EQ(llvm::toString(link_builtins(*module, isa)), "");
     EXPECT_FALSE(llvm::verifyModule(*module, &llvm::errs()));
@@ -92,7 +92,7 @@ TEST_P(EveryOverloadTest, LinksAndNeedsOnlyPrimitivesAndHostSymbols) {
   const std::vector<std::string> functions = callers(declarations(llvm::cantFail(parse_build_options(GetParam()))));
   ASSERT_GT(functions.size(), 11000U);
   const auto module = link("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + llvm::join(functions, "\n"), GetParam());
-  lower_lanewise_calls(*module, *target::find("avx2"));
+  lower_lanewise_calls(*module, target::all().back());
 
   std::vector<std::string> missing;
   for (const llvm::Function& function : *module) {
@@ -160,7 +160,7 @@ TEST_F(LinkTest, OtherNamesAreNotBuiltIn) {
 
 TEST_F(LinkTest, ADeclarationWithAnotherReturnTypeIsAnErrorThatNamesIt) {
   const auto module = translate(R"(int sine(float) __asm("_Z3sinf"); int f(float x) { return sine(x); })");
-  EXPECT_THAT(llvm::toString(link_builtins(*module, *target::find("avx2"))), HasSubstr("sin(float)"));
+  EXPECT_THAT(llvm::toString(link_builtins(*module, target::all().back())), HasSubstr("sin(float)"));
 }
 
 TEST_F(LinkTest, AtomicsKeepTheirAddressSpaceAndAreRelaxed) {

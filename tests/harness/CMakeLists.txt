@@ -2,6 +2,9 @@ add_library(weft_test_harness STATIC session.cpp)
 target_compile_definitions(weft_test_harness PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(weft_test_harness PUBLIC OpenCL::OpenCL)
 
+add_executable(with-isa with_isa.cpp)
+target_link_libraries(with-isa PRIVATE weft_target)
+
 # Only holds the precompiled headers that the tests share.
 file(GENERATE OUTPUT empty.cpp CONTENT "")
 add_executable(weft_test_headers ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)

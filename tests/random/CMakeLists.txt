@@ -57,5 +57,5 @@ add_random_run(every_transformation 280 ARGS --cover ENVIRONMENT WEFT_SPECIALIZE
 add_random_run(tuned 2 ARGS --launches 3000)
 
 # No check may report a generated kernel. Only portable ones never return before a barrier.
-add_random_run(checked 25 ISA sse4.1 ENVIRONMENT WEFT_CHECK=bounds,races)
+add_random_run(checked 25 ISA ${oldest_isa} ENVIRONMENT WEFT_CHECK=bounds,races)
 add_random_run(checked.portable 12 ARGS --portable ENVIRONMENT WEFT_CHECK=all,uninitialized WEFT_WIDTH=8)

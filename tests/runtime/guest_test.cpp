@@ -5,7 +5,9 @@
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __x86_64__
 #include <xmmintrin.h>
+#endif
 
 #include <algorithm>
 #include <cfenv>
@@ -113,18 +115,37 @@ TEST(Guest, OpenMpsBindingOfTheMainThreadHidesNoCpuAndAddsNone) {
   expect_in_new_process(bound, [&] { return load_openmp() && bind_to_last_cpu() && compute_units() == 1; });
 }
 
+#ifdef __x86_64__
+constexpr const char* kOldestIsa = "sse4.1";
+constexpr unsigned kHostileState = (_MM_MASK_MASK & ~_MM_MASK_DIV_ZERO) | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON;
+unsigned float_state() { return _mm_getcsr(); }
+void set_float_state(unsigned state) { _mm_setcsr(state); }
+#else
+constexpr const char* kOldestIsa = "armv8.0";
+// It rounds up, flushes denormals and has only one NaN.
+constexpr unsigned kHostileState = FE_UPWARD | 3U << 24;
+unsigned float_state() {
+  std::fenv_t state;
+  std::fegetenv(&state);
+  return state.__fpcr;
+}
+void set_float_state(unsigned control) {
+  const std::fenv_t state{.__fpcr = control, .__fpsr = 0};
+  std::fesetenv(&state);
+}
+#endif
+
 TEST(Guest, KernelsIgnoreAndKeepTheHostsFloatingPointState) {
   const Session session;
   const Kernel add = session.kernel("kernel void k(global float* v) { v[0] += v[1]; v[2] += v[2]; v[3] /= v[4]; }");
   const Memory bits = session.buffer<cl_uint>({0x3f800000, 0x30800000, 0x100, 0x3f800000, 0});
-  const unsigned before = _mm_getcsr();
-  const unsigned hostile = (_MM_MASK_MASK & ~_MM_MASK_DIV_ZERO) | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON;
+  const unsigned before = float_state();
   session.run(add, {.global = {1}}, session.zeros<float>(5));
-  _mm_setcsr(hostile);
+  set_float_state(kHostileState);
   session.run(add, {.global = {1}}, bits);
-  const unsigned after = _mm_getcsr();
-  _mm_setcsr(before);
-  EXPECT_EQ(after, hostile);
+  const unsigned after = float_state();
+  set_float_state(before);
+  EXPECT_EQ(after, kHostileState);
   EXPECT_EQ(session.read<cl_uint>(bits), (std::vector<cl_uint>{0x3f800000, 0x30800000, 0x200, 0x7f800000, 0}));
 }
 
@@ -158,10 +179,10 @@ TEST(Guest, KernelsNeitherSetNorSpringTheHostsX87Traps) {
   // Only this queue is sure to run its commands on this thread.
   const Queue here = session.make_queue(CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
   std::feclearexcept(FE_ALL_EXCEPT);
-  feenableexcept(FE_OVERFLOW);
+  const int traps = feenableexcept(FE_OVERFLOW) < 0 ? 0 : FE_OVERFLOW;  // Few Arm CPUs have any.
   const cl_int code = enqueue(here, narrow, {.global = {1}});
   const int raised = std::fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
-  EXPECT_EQ(fedisableexcept(FE_OVERFLOW), FE_OVERFLOW);
+  EXPECT_EQ(fedisableexcept(FE_OVERFLOW), traps);
   EXPECT_EQ(code, CL_SUCCESS);
   EXPECT_EQ(raised, 0);
   EXPECT_EQ(session.read<double>(values), (std::vector<double>{INFINITY, 0}));
@@ -176,7 +197,7 @@ TEST(Settings, TheDeviceAnswersAsAGpuOnRequest) {
 }
 
 TEST(Settings, ThreadsAndInstructionSetAreCapped) {
-  expect_in_new_process({{"WEFT_THREADS", "1"}, {"WEFT_ISA", "sse4.1"}}, [] {
+  expect_in_new_process({{"WEFT_THREADS", "1"}, {"WEFT_ISA", kOldestIsa}}, [] {
     return compute_units() == 1 && info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) == 4;
   });
 }

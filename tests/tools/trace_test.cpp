@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "target/target.h"
 #include "tests/tools/tool_test.h"
 
 namespace weft::test {
@@ -78,13 +79,14 @@ class Trace : public ToolTest {
 
 TEST_F(Trace, ItHasCallsBuildsCompilesLaunchesAndWorkers) {
   write("trace.json", std::string(1 << 20, 'x'));
-  EXPECT_EQ(run("WEFT_TRACE=trace.json WEFT_WIDTH=4 WEFT_ISA=sse4.1 subject run k.cl -w"), kResults);
+  const std::string isa(target::oldest().name);
+  EXPECT_EQ(run("WEFT_TRACE=trace.json WEFT_WIDTH=4 WEFT_ISA=" + isa + " subject run k.cl -w"), kResults);
   load("trace.json");
   EXPECT_EQ(notes("call clEnqueueNDRangeKernel", "error"), std::vector<std::string>{""});
   EXPECT_EQ(notes("build build", "options"), std::vector<std::string>{"-w"});
   EXPECT_EQ(notes("compile compile", "kernel"), std::vector<std::string>{"k"});
   EXPECT_EQ(notes("kernel k", "variant"),
-            std::vector<std::string>{"sse4.1, width 4, disjoint buffers, local size 4x1x1"});
+            std::vector<std::string>{isa + ", width 4, disjoint buffers, local size 4x1x1"});
   EXPECT_THAT(notes("worker k", "groups"), ::testing::Contains(::testing::StartsWith("0 to ")));
   EXPECT_EQ(notes("call clReleaseContext", "error").size(), 1);
 }

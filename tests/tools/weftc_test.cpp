@@ -1,3 +1,4 @@
+#include "target/target.h"
 #include "tests/tools/tool_test.h"
 
 namespace weft::test {
@@ -87,8 +88,8 @@ TEST_F(Weftc, EachMistakeIsNamed) {
   EXPECT_THAT(run("weftc k.cl -o", 2), HasSubstr("-o needs a value"));
   EXPECT_THAT(run("weftc k.cl --fast", 2), HasSubstr("unknown option '--fast'"));
   EXPECT_THAT(run("weftc k.cl -cl-fast", 2), HasSubstr("weftc: error: unknown build option '-cl-fast'\n"));
-  EXPECT_THAT(run("weftc k.cl -S --isa neon", 2), HasSubstr("must be sse4.1, avx"));
-  EXPECT_THAT(run("weftc k.cl --isa=avx2", 2), HasSubstr("--isa needs -S"));
+  EXPECT_THAT(run("weftc k.cl -S --isa neon", 2), HasSubstr("must be " + target::names()));
+  EXPECT_THAT(run("weftc k.cl --isa=" + std::string(target::oldest().name), 2), HasSubstr("--isa needs -S"));
   EXPECT_THAT(run("weftc k.cl -S --local-size=8,", 2), HasSubstr("--local-size is '8,'"));
   EXPECT_THAT(run("weftc k.cl -S --kernel=j", 1), HasSubstr("no kernel 'j'; the program has k"));
   EXPECT_THAT(run("weftc absent.cl", 1), HasSubstr("cannot read 'absent.cl': No such file"));
@@ -97,15 +98,28 @@ TEST_F(Weftc, EachMistakeIsNamed) {
               AllOf(HasSubstr("Usage: weftc"), ContainsRegex("weftc [0-9]+\\.")));
 }
 
+TEST_F(Weftc, TheManualPageHasEveryOptionOfTheHelp) {
+  EXPECT_EQ(run(R"(for option in $(weftc --help | grep -oE '^  -[-a-zA-Z]+'); do
+                     tr -d '\\' < ')" MANUAL_PAGE R"(' | grep -qe "^\.B[IR]* $option\b" || echo "$option is missing"
+                     checked=$option
+                   done; echo "$checked")"),
+            "--help\n");
+}
+
 TEST_F(Weftc, AssemblyForEachInstructionSetHasSourceLinesAndAssembles) {
   write("two.cl", kTwoKernels);
-  for (const auto& [isa, name] : {std::pair{"sse4.1", "%xmm"}, {"avx", "%ymm"}, {"avx2", "%ymm"}, {"avx512", "%zmm"}}) {
-    EXPECT_THAT(
-        run(std::string("weftc -S two.cl --isa=") + isa + " && llvm-mc -filetype=obj two.s -o two.o && cat two.s"),
-        AllOf(ContainsRegex(std::string("# two.cl:2: v\\[get_global_id\\(0\\)] \\*= 3.0f;\n[^#]*mulps[^\n]*") + name),
-              HasSubstr("weft.second:"), Not(HasSubstr(".debug"))));
+  const bool is_arm = target::find("avx") == nullptr;
+  const std::map<unsigned, std::string> x86_products = {{16, "mulps.*%xmm"}, {32, "mulps.*%ymm"}, {64, "mulps.*%zmm"}};
+  for (const target::Target& isa : target::all()) {
+    const std::string product = is_arm ? "fmul.*[.]4s" : x86_products.at(isa.register_bytes);
+    const std::string assemble = is_arm ? "llvm-mc -triple=aarch64" : "llvm-mc";
+    EXPECT_THAT(run("weftc -S two.cl --isa=" + std::string(isa.name) + " && " + assemble +
+                    " -filetype=obj two.s -o two.o && cat two.s"),
+                AllOf(ContainsRegex("# two.cl:2: v\\[get_global_id\\(0\\)] \\*= 3.0f;\n([^#]|#[^ ])*" + product),
+                      HasSubstr("weft.second:"), Not(HasSubstr(".debug"))));
   }
-  EXPECT_THAT(run("weftc -S two.cl --kernel second -o -"), AllOf(HasSubstr("addps"), Not(HasSubstr("mulps"))));
+  EXPECT_THAT(run("weftc -S two.cl --kernel second -o -"),
+              AllOf(ContainsRegex("addps|fadd"), Not(ContainsRegex("mulps|fmul"))));
 }
 
 TEST_F(Weftc, LlvmReadsItsIrAndBitcode) {

@@ -32,6 +32,9 @@ cl::OptionEnumValue choice(StringRef name, Enum value) {
   return {name, static_cast<int>(value), ""};
 }
 
+// The defaults are the same on every machine.
+bool is_for_x86() { return target::find("avx2") != nullptr; }
+
 struct Options {
   cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("<file>")};
   cl::opt<std::string> pass{"pass", cl::desc("Run only this pass, on IR")};
@@ -40,8 +43,8 @@ struct Options {
   cl::opt<bool> remarks{"remarks", cl::desc("Print the vectorizer's remarks instead")};
   cl::opt<std::string> kernel{"kernel", cl::desc("Compile only this kernel")};
   cl::opt<std::string> build_options{"options", cl::desc("OpenCL build options")};
-  cl::opt<std::string> cpu{"tune", cl::desc("The CPU to tune for"), cl::init("x86-64")};
-  cl::opt<std::string> isa{"isa", cl::init("avx2")};
+  cl::opt<std::string> cpu{"tune", cl::desc("The CPU to tune for"), cl::init(is_for_x86() ? "x86-64" : "neoverse-n1")};
+  cl::opt<std::string> isa{"isa", cl::init(is_for_x86() ? "avx2" : "armv8.2")};
   cl::opt<unsigned> width{"width"};
   cl::opt<unsigned> rows{"rows"};
   cl::opt<unsigned> row_multiple{"row-multiple", cl::init(1)};

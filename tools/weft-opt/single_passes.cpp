@@ -79,7 +79,7 @@ Error run_single_pass(StringRef name, Module& module, const Variant& variant) {
   } else if (name == "unlock-local-atomics") {
     for (Function* function : functions) unlock_local_atomics(*function);
   } else if (name == "wide-masks") {
-    for (Function* function : functions) widen_masks(*function);
+    for (Function* function : functions) widen_masks(*function, *variant.target);
   } else {
     return createStringError("there is no pass called " + name);
   }

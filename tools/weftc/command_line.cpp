@@ -31,7 +31,8 @@ What to make:
 
 For -S, -emit-llvm and --explain:
   --kernel=NAME         Only this kernel; may be repeated
-  --isa=NAME            sse4.1, avx, avx2 or avx512. Default: this CPU's best
+  --isa=NAME            sse4.1, avx, avx2 or avx512; on Arm, armv8.0, armv8.1 or armv8.2.
+                        Default: this CPU's best
   --width=N             Work-items side by side, a power of two up to 64
   --local-size=X[,Y,Z]  The code for launches of this local size
 
@@ -39,6 +40,9 @@ Build options, as for clBuildProgram:
   -D NAME[=VALUE]  -U NAME  -I FOLDER  -cl-std=CL3.0  -cl-fast-relaxed-math  -cl-opt-disable
   -g  -w  -Wall  -Werror  and the other -cl-* and -W* options
 
+Instead of compiling:
+  --diagnose[=LOADER]   Check that applications find Weft and that it runs a kernel, and say
+                        how to mend what fails. LOADER is an application's own libOpenCL.
   --help  --version
 
 Exit status: 0 for success, 1 for a failure, 2 for a wrong command line.
@@ -87,6 +91,10 @@ class Parser {
   Request parse() {
     while (!rest_.empty()) read(next());
     if (request_.wants_help || request_.wants_version) return request_;
+    if (request_.diagnosed_loader) {
+      if (!request_.inputs.empty()) throw UsageError("--diagnose takes no input files");
+      return request_;
+    }
     if (request_.inputs.empty()) throw UsageError("no input files");
     request_.product = product();
     if (request_.product == Product::objects && request_.inputs.size() > 1 && !request_.output.empty())
@@ -128,6 +136,10 @@ class Parser {
       request_.wants_help = true;
     } else if (word == "--version") {
       request_.wants_version = true;
+    } else if (word == "--diagnose") {
+      request_.diagnosed_loader = "libOpenCL.so.1";
+    } else if (const auto loader = value_of("--diagnose", word)) {
+      request_.diagnosed_loader = *loader;
     } else if (word == "--explain") {
       request_.explains = true;
     } else if (word == "-c" || word == "-S" || word == "-emit-llvm" || word == "-fsyntax-only" ||

@@ -22,6 +22,7 @@ inline constexpr std::string_view kStandardStream = "-";
 struct Request {
   bool wants_help = false;
   bool wants_version = false;
+  std::optional<std::string> diagnosed_loader;
   bool explains = false;
   Product product = Product::executable;
   std::vector<std::string> inputs;

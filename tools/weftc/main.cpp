@@ -18,6 +18,7 @@
 #include "runtime/core/compiler_library.h"
 #include "runtime/launch/facts.h"
 #include "tools/weftc/command_line.h"
+#include "tools/weftc/diagnose.h"
 #include "tools/weftc/files.h"
 
 namespace weft::weftc {
@@ -215,10 +216,16 @@ class Driver {
   compiler::Compiler& compiler_;
 };
 
-void run(const Request& request) {
-  if (request.wants_help) return write_output(std::string(kStandardStream), help_text());
-  if (request.wants_version) return write_output(std::string(kStandardStream), "weftc " WEFT_VERSION "\n");
-  Driver(request).run();
+// Returns the exit status.
+int run(const Request& request) {
+  if (request.wants_help || request.wants_version) {
+    write_output(std::string(kStandardStream), request.wants_help ? help_text() : "weftc " WEFT_VERSION "\n");
+  } else if (request.diagnosed_loader) {
+    return diagnose(*request.diagnosed_loader) ? 0 : 1;
+  } else {
+    Driver(request).run();
+  }
+  return 0;
 }
 
 }  // namespace
@@ -229,8 +236,7 @@ int main(int argc, char** argv) {
   // So that a write past the limit on file sizes fails, and its temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    run(parse_command_line(std::span(argv, argc).subspan(1)));
-    return 0;
+    return run(parse_command_line(std::span(argv, argc).subspan(1)));
   } catch (const BuildFailure&) {
     return 1;
   } catch (const UsageError& error) {

@@ -1,5 +1,18 @@
 # What each pass does to small inputs, as weft-opt prints it. `check` says how a file is run.
 find_program(WEFT_FILECHECK FileCheck HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+
+foreach(file aarch64_instructions.cl aarch64_memory_order.cl)
+  add_test(NAME ir.${file} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check $<TARGET_FILE:weft-opt-aarch64> ${WEFT_FILECHECK}
+                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+endforeach()
+add_test(NAME ir.aarch64_float_mode
+         COMMAND sh -c [["$0" --target=aarch64 -xc++ -O1 -Wall -Werror -I"$1" -S -o - "$3" | "$2" "$3"]] ${WEFT_CLANG}
+                 ${PROJECT_SOURCE_DIR} ${WEFT_FILECHECK} ${CMAKE_CURRENT_SOURCE_DIR}/aarch64_float_mode.txt)
+
+# The others expect x86's widths and instructions.
+if(NOT WEFT_ARCHITECTURE STREQUAL x86)
+  return()
+endif()
 foreach(
   file
   accesses.cl

@@ -25,11 +25,16 @@ constexpr const char* kMultiplyAdd =
 
 TEST_F(MachineCode, EachInstructionSetUsesItsOwnRegistersAndFusesNothingUnasked) {
   using ::testing::AllOf;
+#ifdef __aarch64__
+  for (const target::Target& isa : target::all())
+    EXPECT_THAT(assembly(kMultiplyAdd, isa), AllOf(HasSubstr(".4s"), Not(HasSubstr("fmla"))));
+#else
   EXPECT_THAT(assembly(kMultiplyAdd, target::oldest()), AllOf(HasSubstr("\tmulps"), Not(HasSubstr("ymm"))));
   EXPECT_THAT(assembly(kMultiplyAdd, *target::find("avx")), AllOf(HasSubstr("ymm"), Not(HasSubstr("vpbroadcast"))));
   EXPECT_THAT(assembly(kMultiplyAdd, *target::find("avx2")),
               AllOf(HasSubstr("ymm"), Not(HasSubstr("zmm")), Not(HasSubstr("vfmadd"))));
   EXPECT_THAT(assembly(kMultiplyAdd, *target::find("avx512")), AllOf(HasSubstr("zmm"), Not(HasSubstr("vfmadd"))));
+#endif
 }
 
 TEST_F(MachineCode, TheLayoutCoversPrivateArrays) {

@@ -10,6 +10,8 @@ target_compile_definitions(
   spirv_tests PRIVATE WEFT_CLANG="${WEFT_CLANG}" WEFT_OLD_CLANG="${WEFT_OLD_CLANG}"
                       WEFT_SPIRV_TRANSLATOR="${WEFT_SPIRV_TRANSLATOR}" WEFT_SPIRV_ASSEMBLER="${WEFT_SPIRV_ASSEMBLER}")
 
-find_program(WEFT_QEMU qemu-x86_64 REQUIRED)
-weft_add_device_test_run(spirv_tests.emulated ${WEFT_QEMU}
-                         ARGS -cpu Penryn $<TARGET_FILE:spirv_tests> --gtest_filter=*ByItsHostName ENVIRONMENT WEFT_CACHE=0)
+if(WEFT_ARCHITECTURE STREQUAL x86)
+  find_program(WEFT_QEMU qemu-x86_64 REQUIRED)
+  weft_add_device_test_run(spirv_tests.emulated ${WEFT_QEMU} ENVIRONMENT WEFT_CACHE=0
+                           ARGS -cpu Penryn $<TARGET_FILE:spirv_tests> --gtest_filter=*ByItsHostName)
+endif()
