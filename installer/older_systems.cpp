@@ -5,12 +5,18 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <cstdio>
 
 namespace weft::older_systems {
 
 // Zero is always a safe answer.
 extern const char kIsSingleThreaded asm("__libc_single_threaded");
 const char kIsSingleThreaded = 0;
+
+// hwloc's archive is made for programs, and cannot reach another library's variables.
+FILE* own_stderr asm("weft_stderr") = stderr;
+FILE* own_stdout asm("weft_stdout") = stdout;
+const char* own_program_name asm("weft_program_invocation_name") = "";
 
 void* nothing() asm("weft_nothing");
 void* nothing() { return nullptr; }

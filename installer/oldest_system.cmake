@@ -10,7 +10,8 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-libgcc-file-name OUTPUT_VAR
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 cmake_path(GET libgcc PARENT_PATH gcc_folder)
 add_link_options(--sysroot=${WEFT_OLDEST_SYSTEM}/${CMAKE_SYSTEM_PROCESSOR}-conda-linux-gnu/sysroot
-                 --gcc-install-dir=${gcc_folder} -static-libstdc++ -pthread LINKER:--allow-shlib-undefined)
+                 --gcc-install-dir=${gcc_folder} -L${WEFT_OLDEST_SYSTEM}/lib -static-libstdc++ -pthread
+                 LINKER:--allow-shlib-undefined)
 
 add_library(weft_older_systems STATIC installer/older_systems.cpp)
 # libgcc.a comes before the shared one, which has half conversions only since GCC 12.
@@ -25,7 +26,9 @@ find_library(WEFT_STATIC_HWLOC libhwloc.a REQUIRED)
 set(absent dlopen udev_new udev_unref udev_device_get_property_value udev_device_new_from_subsystem_sysname
            udev_device_unref)
 list(TRANSFORM absent REPLACE ".+" "--redefine-sym=\\0=weft_nothing")
-execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${absent} ${WEFT_STATIC_HWLOC}
+set(copied stderr stdout program_invocation_name)
+list(TRANSFORM copied REPLACE ".+" "--redefine-sym=\\0=weft_\\0")
+execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${absent} ${copied} ${WEFT_STATIC_HWLOC}
                         ${PROJECT_BINARY_DIR}/libhwloc.a COMMAND_ERROR_IS_FATAL ANY)
 add_library(PkgConfig::hwloc STATIC IMPORTED GLOBAL)
 set_target_properties(PkgConfig::hwloc PROPERTIES IMPORTED_LOCATION ${PROJECT_BINARY_DIR}/libhwloc.a)

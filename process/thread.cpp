@@ -18,8 +18,18 @@ struct Start {
   std::function<void()> body;
 };
 
+// Faults and profiling ticks belong to the thread that caused them, so the host's handlers must see those.
+sigset_t blocked_signals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) sigdelset(&signals, own);
+  return signals;
+}
+
 void* run_thread(void* argument) {
   const std::unique_ptr<Start> start(static_cast<Start*>(argument));
+  const sigset_t blocked = blocked_signals();
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
   pthread_setname_np(pthread_self(), start->name);
   std::fesetenv(FE_DFL_ENV);
   try {
@@ -27,14 +37,6 @@ void* run_thread(void* argument) {
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): only threads that merely save time let it out.
   }
   return nullptr;
-}
-
-// Faults and profiling ticks belong to the thread that caused them, so the host's handlers must see those.
-sigset_t blocked_signals() {
-  sigset_t signals;
-  sigfillset(&signals);
-  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) sigdelset(&signals, own);
-  return signals;
 }
 
 // The C library takes the host's thread-local variables out of each stack. Fortran programs have megabytes of them.
@@ -64,9 +66,12 @@ pthread_t start_joinable_thread(const char* name, size_t stack_bytes, std::funct
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stack_bytes + thread_local_bytes());
-  pthread_attr_setsigmask_np(&attributes, &blocked);
+  // A thread starts with its creator's mask.
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
   pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, run_thread, start);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
   if (error != 0) {
     delete start;

@@ -3,8 +3,10 @@
 // while the calling thread waits, so neither copies a large host's page tables.
 #include "compiler/spirv/child_process.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
@@ -12,6 +14,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,12 +89,26 @@ int become_program(void* argument) {
   return kNotStarted;
 }
 
+// As closefrom does since glibc 2.34. It takes no memory from the heap, which is the host's.
+void close_other_files() {
+  const int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  alignas(dirent64) std::array<char, 1024> entries{};
+  for (ssize_t bytes = 0; (bytes = syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;) {
+    for (ssize_t at = 0; at < bytes;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(&entries[at]);
+      int file = 0;
+      if (llvm::to_integer(entry->d_name, file) && file >= kStreams && file != folder) close(file);
+      at += entry->d_reclen;
+    }
+  }
+}
+
 int keep_program(void* argument) {
   Job& job = *static_cast<Job*>(argument);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   signal(SIGCHLD, SIG_DFL);
   for (int stream = 0; stream < kStreams; ++stream) dup2(job.streams[stream], stream);
-  closefrom(kStreams);
+  close_other_files();
   return run_clone(become_program, job.stacks.data() + kStackBytes, SIGCHLD, job);
 }
 

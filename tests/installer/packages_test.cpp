@@ -45,6 +45,7 @@ class Wheel : public PackageTest {
   // It has Debian's PyOpenCL, which uses the system's loader.
   static void install() {
     as_user(R"(python3 -m venv --system-site-packages --without-pip 'my env'
+      (cd 'my env'/lib/python*/site-packages && touch other.py)
       find 'my env' | sort > before
       'my env/bin/python' -m pip install --quiet --no-index "$from"/weft_opencl-$version-*.whl)");
   }
