@@ -124,6 +124,10 @@ struct Neighbours {
 WEFT_FLOAT_AND_DOUBLE(WEFT_INSTANTIATE, Neighbours);
 template struct Neighbours<half>;
 
+// Going through float would change a signalling NaN, unless the optimiser took the conversions out.
+half fabs(half x) { return as<half>(ushort(bits_of(x) & ~kSignBit<half>)); }
+half copysign(half x, half y) { return as<half>(ushort(bits_of(fabs(x)) | (bits_of(y) & kSignBit<half>))); }
+
 double fma(double a, double b, double c) { return real::fma(a, b, c); }
 
 float fma(float a, float b, float c) {

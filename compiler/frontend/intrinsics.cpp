@@ -10,6 +10,9 @@ namespace intrinsic = llvm::Intrinsic;
 bool is_allowed(const llvm::IntrinsicInst& call) {
   const intrinsic::ID id = call.getIntrinsicID();
   if (id == intrinsic::sincospi) return false;  // glibc lacks it.
+  // The code generator fails on these.
+  if ((id == intrinsic::maximum || id == intrinsic::minimum) && call.getType()->getScalarType()->isFP128Ty())
+    return false;
   const llvm::StringRef name = intrinsic::getBaseName(id);
   return llvm::isTriviallyVectorizable(id) || call.isAssumeLikeIntrinsic() ||
          llvm::isa<llvm::MemIntrinsic, llvm::BinaryOpIntrinsic, llvm::ConstrainedFPIntrinsic>(call) ||

@@ -9,7 +9,7 @@
 // For integer powers, `long long` and `long double`. In OpenCL C, Clang makes the last two 128 bits wide.
 // clang-format off
 #define WEFT_LIBGCC_ROUTINES(each)                                                                                \
-  each(powisf2) each(powidf2)                                                                                     \
+  each(powisf2) each(powidf2) each(powitf2)                                                                       \
   each(divti3) each(modti3) each(udivti3) each(umodti3)                                                           \
   each(floattihf) each(floattisf) each(floattidf) each(floatuntihf) each(floatuntisf) each(floatuntidf)           \
   each(fixhfti) each(fixsfti) each(fixdfti) each(fixunshfti) each(fixunssfti) each(fixunsdfti)                    \

@@ -1,8 +1,11 @@
 // The machine of AArch64.
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAArch64.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/AArch64TargetParser.h>
@@ -60,11 +63,37 @@ Value* dot_product(IRBuilderBase& ir, ArrayRef<Value*> inputs) {
       {llvm::Constant::getNullValue(sums), ir.CreateBitCast(inputs[0], bytes), ir.CreateBitCast(inputs[1], bytes)});
 }
 
+// A choice between what was compared would become fminnm or fmaxnm, which treat zeros and signalling NaNs otherwise.
+void keep_choice(llvm::SelectInst& choice) {
+  if (!choice.getType()->isFPOrFPVectorTy() || (choice.hasNoNaNs() && choice.hasNoSignedZeros())) return;
+  if (!llvm::isa<llvm::FCmpInst>(choice.getCondition())) return;
+  llvm::Use& arm = choice.getOperandUse(llvm::isa<llvm::Constant>(choice.getTrueValue()) ? 1 : 2);
+  arm.set(llvm::IRBuilder<>(&choice).CreateFreeze(arm));
+}
+
+// A negation would make it fnmadd, whose zero has the other sign. A scaling would make a conversion one from fixed
+// point, which does not overflow first. Neither has a form for vectors.
+bool would_merge_wrongly(const llvm::Instruction& instruction) {
+  if (llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(instruction)) return instruction.getType()->isHalfTy();
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call && call->getIntrinsicID() == llvm::Intrinsic::fma && !call->hasNoSignedZeros() &&
+         call->getType()->getPrimitiveSizeInBits() == call->getType()->getScalarSizeInBits();
+}
+
+void keep_apart(llvm::Instruction& result) {
+  llvm::CallInst* fence = llvm::IRBuilder<>(result.getNextNode()).CreateArithmeticFence(&result, result.getType());
+  result.replaceUsesWithIf(fence, [&](const llvm::Use& use) { return use.getUser() != fence; });
+}
+
 }  // namespace
 
 // LLVM's generic CPU runs instructions in order, as few of those that it does not know do.
 llvm::StringRef tuning_cpu() {
-  static const llvm::StringRef kHost = llvm::sys::getHostCPUName();
+  // Not getHostCPUName, which prints if it cannot read the file.
+  static const llvm::StringRef kHost = [] {
+    const auto file = llvm::MemoryBuffer::getFileAsStream("/proc/cpuinfo");
+    return llvm::sys::detail::getHostCPUNameForARM(file ? (*file)->getBuffer() : "");
+  }();
   return kHost == "generic" || !llvm::AArch64::parseCpu(kHost) ? "neoverse-n1" : kHost;
 }
 
@@ -84,7 +113,14 @@ std::optional<LanewiseInstruction> find_instruction(llvm::StringRef routine, con
   return std::nullopt;
 }
 
-void guide_code_generator(llvm::Module& /*module*/, const target::Target& /*target*/) {}
+void guide_code_generator(llvm::Module& module, const target::Target& /*target*/) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(&instruction)) keep_choice(*choice);
+      if (would_merge_wrongly(instruction)) keep_apart(instruction);
+    }
+  }
+}
 
 std::map<std::string, const void*> machine_routines() {
   return {{"__clear_cache", reinterpret_cast<const void*>(libgcc::clear_cache)}};

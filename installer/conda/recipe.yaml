@@ -33,6 +33,7 @@ requirements:
   host:
     - clangdev 22.1.*
     - libhwloc
+    - libxml2-devel  # hwloc.pc names it.
     - llvmdev 22.1.*
     - ocl-icd
     - opencl-headers
@@ -49,6 +50,7 @@ requirements:
   ignore_run_exports:
     from_package:
       - clangdev
+      - libxml2-devel
       - llvmdev
 
 tests:

@@ -82,6 +82,24 @@ TEST_F(DefinedResults, NoElementOfAVectorIsLeftToChance) {
   EXPECT_EQ(read<int>(out), table(4 * 19, [](int i) { return std::array{1, i / 4, 5, 0}.at(i % 4); }));
 }
 
+// Each has an instruction that does nearly the same. `out` is zero, which the compiler cannot know.
+TEST_F(DefinedResults, ZerosNansAndOverflowsAreThoseOfTheSource) {
+  expect_each(
+      R"(
+      const int zero = out[i];
+      const float one = zero + 1, negative_zero = as_float(zero | INT_MIN), signalling = as_float(zero | 0x7fa00001);
+      const half signalling_half = as_half((short)(zero | 0x7d01));
+      out[i] = (as_int(-fma(one, one, as_float(zero | 0xbf800000))) != INT_MIN) |
+               (as_int(negative_zero < 0 ? negative_zero : 0) != 0) << 1 |
+               (as_int(signalling < 1 ? signalling : 1) != as_int(1.0f)) << 2 |
+               (as_int(fmax(signalling, 2)) != as_int(2.0f)) << 3 |
+               (convert_uchar_sat(signalling) != 0) << 4 |
+               (as_short((half)(zero + 100000) / 16) != 0x7c00) << 5 |
+               (as_ushort(copysign(signalling_half, (half)-one)) != 0xfd01) << 6 |
+               (__builtin_powil(one + 1, zero + 3) != 8) << 7;)",
+      [](Item) { return 0; }, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
+}
+
 TEST_F(DefinedResults, ABoolIsItsLowestBit) {
   expect_each("out[i] = lid; out[i] = *(volatile global bool*)(out + i) ? 10 : 20;",
               [](Item w) { return w.lid % 2 == 1 ? 10 : 20; });

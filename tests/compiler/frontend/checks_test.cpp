@@ -83,7 +83,8 @@ TEST_F(Checks, BuiltinsThatReachTheStackAreRefused) {
 }
 
 TEST_F(Checks, BuiltinsWithoutCodeFailTheBuildAndNotTheLaunch) {
-  for (const char* body : {"*v = __builtin_infer_alloc_token(4);", "float s, c; __builtin_sincospif(*v, &s, &c);"})
+  for (const char* body : {"*v = __builtin_infer_alloc_token(4);", "float s, c; __builtin_sincospif(*v, &s, &c);",
+                           "*v = __builtin_elementwise_maximum((long double)v[0], (long double)v[1]);"})
     EXPECT_THAT(failure(kernel_with(body)), HasSubstr("is not supported"));
 }
 

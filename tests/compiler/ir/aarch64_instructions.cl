@@ -62,3 +62,11 @@ kernel void counts(global int* bins, global const int* keys) { atomic_inc(bins +
 // NEW-LABEL: weft.times:
 // NEW: mrs {{.*}}CNTVCT_EL0
 kernel void times(global ulong* now) { *now = clock_read_device(); }
+
+// RUN: EXACT --assembly --options=-cl-std=CL3.0 --isa=armv8.2 --width=1 --kernel=nearly_the_same
+// EXACT-NOT: {{fnmadd|fminnm|scvtf.*#}}
+kernel void nearly_the_same(global float* x, global half* h, int n) {
+  x[0] = -fma(x[1], x[2], x[3]);
+  x[9] = x[5] < 0 ? x[5] : 0;
+  *h = (half)n / 16;
+}
