@@ -59,7 +59,7 @@ std::vector<std::string> loaded_copies_of_libgomp() {
 }
 
 std::vector<CpuList> openmp_places(const std::string& path) {
-  const std::unique_ptr<void, decltype(&dlclose)> library(dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
+  const std::unique_ptr<void, int (*)(void*)> library(dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
   if (!library) return {};
   const auto count = reinterpret_cast<int (*)()>(dlsym(library.get(), "omp_get_num_places"));
   const auto size_of = reinterpret_cast<int (*)(int)>(dlsym(library.get(), "omp_get_place_num_procs"));

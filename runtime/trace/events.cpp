@@ -1,6 +1,7 @@
 #include "runtime/trace/events.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -36,7 +37,7 @@ Point here() {
   TraceFile& file = TraceFile::instance();
   if (named_in != file.process()) {
     named_in = file.process();
-    thread = gettid();
+    thread = static_cast<pid_t>(syscall(SYS_gettid));
     std::array<char, 16> name{};
     pthread_getname_np(pthread_self(), name.data(), name.size());
     file.add(join(R"({"ph":"M","name":"thread_name",)", place({.thread = thread}), R"(,"args":{"name":)",

@@ -75,10 +75,10 @@ void TraceFile::add(std::string_view event) {
   const std::scoped_lock lock(mutex_);
   if (descriptor_ < 0 && !has_failed_) open();
   // At exit, any other thread may be stopped in the middle of a write.
-  const bool may_write = exiting_thread_ == 0 || exiting_thread_ == gettid();
+  const bool may_write = !exiting_thread_ || exiting_thread_ == std::this_thread::get_id();
   if (has_failed_ || (!may_write && pending_.size() >= kMaxPendingBytes)) return;
   pending_ += join(written_bytes_ == 0 && pending_.empty() ? "[\n" : ",\n", event);
-  const bool is_due = exiting_thread_ != 0 || pending_.size() >= kMaxPendingBytes ||
+  const bool is_due = exiting_thread_ || pending_.size() >= kMaxPendingBytes ||
                       scheduler::now_nanoseconds() >= flushed_nanoseconds_ + kFlushNanoseconds;
   if (may_write && is_due) flush();
 }
@@ -119,7 +119,7 @@ void TraceFile::give_up(std::string_view reason) {
 // Destructors of static objects may still make calls after this.
 void TraceFile::finish() {
   const std::scoped_lock lock(mutex_);
-  exiting_thread_ = gettid();
+  exiting_thread_ = std::this_thread::get_id();
   flush();
 }
 

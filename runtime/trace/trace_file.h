@@ -6,7 +6,9 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <thread>
 #include <string_view>
 
 namespace weft::trace {
@@ -37,7 +39,7 @@ class TraceFile {
   std::string pending_;
   off_t written_bytes_ = 0;  // Without the array's end.
   uint64_t flushed_nanoseconds_ = 0;
-  pid_t exiting_thread_ = 0;
+  std::optional<std::thread::id> exiting_thread_;
 };
 
 }  // namespace weft::trace
