@@ -17,9 +17,12 @@ if(CPACK_WEFT_SYSROOT)
 else()
   set(source "${CPACK_TOPLEVEL_DIRECTORY}/source")
   file(WRITE "${source}/debian/control" "")
+  # By this folder it knows the package's root.
+  file(MAKE_DIRECTORY "${root}/../DEBIAN")
   file(GLOB programs "${root}/bin/*" "${root}/lib/weft/*.so" "${root}/lib/weft/samples/*")
   execute_process(COMMAND dpkg-shlibdeps -O --warnings=0 ${programs} WORKING_DIRECTORY "${source}"
                   OUTPUT_VARIABLE libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(REMOVE_RECURSE "${root}/../DEBIAN")
   string(REPLACE "shlibs:Depends=" "" libraries "${libraries}")
 endif()
 if(NOT libraries MATCHES libopencl1)

@@ -57,7 +57,10 @@ TEST_F(Extensions, TheClockGoesForwardInEveryScope) {
   expect_each(
       R"(
     const ulong first = clock_read_device(), second = clock_read_work_group();
-    const uint2 third = clock_read_hilo_sub_group();
+    uint2 third;
+    int reads = 0;  // A tick may last for many.
+    do third = clock_read_hilo_sub_group();
+    while (upsample(third.y, third.x) == first && ++reads < 1000000);
     out[i] = first <= second && first < upsample(third.y, third.x);)",
       [](Item) { return 1; }, "", "-cl-std=CL3.0");
 }
