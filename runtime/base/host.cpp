@@ -31,7 +31,7 @@ uint32_t leading_number(const std::string& text) { return std::strtoul(text.c_st
 }  // namespace
 
 std::string cpu_name() {
-  const std::string name = cpu_info("model name");
+  std::string name = cpu_info("model name");
   if (!name.empty()) return name;
   // Linux has only numbers for Arm's.
   const std::string part = cpu_info("CPU part");

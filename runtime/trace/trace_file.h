@@ -8,8 +8,8 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <thread>
 #include <string_view>
+#include <thread>
 
 namespace weft::trace {
 
