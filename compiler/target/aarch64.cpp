@@ -85,6 +85,17 @@ void keep_apart(llvm::Instruction& result) {
   result.replaceUsesWithIf(fence, [&](const llvm::Use& use) { return use.getUser() != fence; });
 }
 
+// Without arithmetic on halves, it would go through float, which changes a signalling NaN.
+void copy_sign_as_bits(llvm::IntrinsicInst& call) {
+  if (call.getIntrinsicID() != llvm::Intrinsic::copysign || !call.getType()->isHalfTy()) return;
+  llvm::IRBuilder<> ir(&call);
+  const auto bits = [&](unsigned argument, uint16_t mask) {
+    return ir.CreateAnd(ir.CreateBitCast(call.getArgOperand(argument), ir.getInt16Ty()), mask);
+  };
+  Value* magnitude = bits(0, 0x7fff);
+  call.replaceAllUsesWith(ir.CreateBitCast(ir.CreateOr(magnitude, bits(1, 0x8000)), call.getType()));
+}
+
 }  // namespace
 
 // LLVM's generic CPU runs instructions in order, as few of those that it does not know do.
@@ -117,6 +128,7 @@ void guide_code_generator(llvm::Module& module, const target::Target& /*target*/
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
       if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(&instruction)) keep_choice(*choice);
+      if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) copy_sign_as_bits(*call);
       if (would_merge_wrongly(instruction)) keep_apart(instruction);
     }
   }
