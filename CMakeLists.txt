@@ -26,7 +26,7 @@ include(cmake/llvm.cmake)
 include(cmake/precompiled.cmake)
 
 add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections)
-# Host code then computes the same on every architecture.
+# Host code then computes the same on every architecture, and the tests' interpreter rounds after every operation.
 add_compile_options(-fsigned-char -ffp-contract=off)
 add_link_options(-fuse-ld=lld -B${LLVM_TOOLS_BINARY_DIR} LINKER:--gc-sections,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})

@@ -23,8 +23,6 @@ add_library(weft_random STATIC
   tree/atomic_text.cpp
   tree/build.cpp
   tree/printer.cpp)
-# The interpreter rounds after every operation.
-target_compile_options(weft_random PRIVATE -ffp-contract=off)
 
 add_executable(random_kernels runner/device.cpp runner/main.cpp runner/options.cpp runner/relaunch.cpp)
 target_compile_definitions(random_kernels PRIVATE CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_ENABLE_EXCEPTIONS)
